@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.page import write_pages
 from benchmarks.timing import ROOT
-from cardiorisk.workflows.results import plain, versions
+from cardiorisk.common.records import plain, versions
 
 PARTS = ("accuracy", "speed", "scale", "breadth", "references")
 RESULTS = ROOT / "benchmarks" / "results"

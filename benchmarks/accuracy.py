@@ -8,14 +8,14 @@ from joblib import Parallel, delayed
 import cardiorisk as cr
 from benchmarks.cohorts import OTHER
 from benchmarks.rivals.learners import LEARNERS
-from cardiorisk.data.costs import HISTORY, Costs
+from cardiorisk.clinical.costs import HISTORY, Costs
 from cardiorisk.estimators.sample import balanced_subset
-from cardiorisk.evaluation.comparison import difference
-from cardiorisk.evaluation.discrimination import concordance
-from cardiorisk.evaluation.heldout import HeldOut
-from cardiorisk.evaluation.intervals import corrected_t
-from cardiorisk.evaluation.protocol import Data, make_splits
-from cardiorisk.methods.training import Effort
+from cardiorisk.methods.training import FitOptions
+from cardiorisk.metrics.discrimination import concordance
+from cardiorisk.metrics.heldout import HeldOut
+from cardiorisk.metrics.intervals import corrected_t
+from cardiorisk.resampling.comparison import difference
+from cardiorisk.resampling.plans import Data, make_splits
 
 OURS = "recommended"
 
@@ -45,7 +45,7 @@ def held_out(cohort, pairs, folds, names=(OURS, *LEARNERS)):
 
 
 def folds_of(cohort, folds, repeats):
-    tests = make_splits(Data.of(cohort, Effort()), folds, repeats).tests()
+    tests = make_splits(Data.of(cohort, FitOptions()), folds, repeats).tests()
     return [(np.delete(np.arange(cohort.patients), test), test) for test in tests]
 
 

@@ -13,7 +13,7 @@ import cardiorisk as cr
 from benchmarks.cohorts import clinic
 from benchmarks.rivals.weka import write_arff
 from benchmarks.timing import CARDIORISK, call, process
-from cardiorisk.methods.catalog import EVERY
+from cardiorisk.methods.registry import EVERY
 
 SHAPES = {"300 × 13": (300, 0), "30,000 × 13": (30_000, 0), "1,000 × 500": (1000, 487)}
 WRITERS = {

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from cardiorisk.data.fields import FIELDS
+from cardiorisk.clinical.fields import FIELDS
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 OTHER = {

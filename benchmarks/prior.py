@@ -15,10 +15,10 @@ import cardiorisk as cr
 from benchmarks.cohorts import OTHER, clinic
 from cardiorisk.estimators import ramps
 from cardiorisk.estimators.sample import balanced_subset
-from cardiorisk.evaluation.metrics import log_losses
-from cardiorisk.evaluation.protocol import Data
-from cardiorisk.methods.fitting import fit_method
-from cardiorisk.methods.training import Effort
+from cardiorisk.methods.training import FitOptions
+from cardiorisk.methods.tuning import fit_method
+from cardiorisk.metrics.losses import log_losses
+from cardiorisk.resampling.plans import Data
 
 CONSTANTS = ("SHARED_DOUBT", "OWN_DOUBT", "LEAST_DOUBT", "UNKNOWN_SLOPE", "BEND")
 SIZES = (100, 300, 1000)
@@ -27,9 +27,9 @@ DRAWS = 12
 
 def trials():
     rng = np.random.default_rng(0)
-    real = {name: Data.of(cr.load(path), Effort()) for name, path in OTHER.items()}
+    real = {name: Data.of(cr.load(path), FitOptions()) for name, path in OTHER.items()}
     for draw in range(DRAWS):
-        simulated = Data.of(cr.load(clinic(5000, draw, noise_columns=4)), Effort())
+        simulated = Data.of(cr.load(clinic(5000, draw, noise_columns=4)), FitOptions())
         for name, data in (real | {"simulated": simulated}).items():
             for size in SIZES:
                 train = balanced_subset(data.sample.y, size, rng)

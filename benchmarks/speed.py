@@ -16,8 +16,8 @@ from benchmarks.cohorts import clinic, crossed
 from benchmarks.rivals import weka
 from benchmarks.rivals.learners import LEARNERS
 from benchmarks.timing import CARDIORISK, ROOT, call, process
+from cardiorisk.audit.export import clean_table
 from cardiorisk.data.builtin import bundled
-from cardiorisk.data.export import clean_table
 from cardiorisk.estimators import NaiveBayes, NBTree
 from cardiorisk.selection import ExhaustiveSelector, GeneticSelector, PSOSelector
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cardiorisk.data.headers import UCI_NAMES
+from cardiorisk.tables.layout import UCI_NAMES
 
 SHA256 = "29c6d1f87bbd83d93a1821ed4e0544ce0788ffd452c77fe70699615e92d52979"
 TARGET = Path(__file__).parents[1] / "src" / "cardiorisk" / "data" / "cohorts"

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import cardiorisk as cr
-from cardiorisk.data.codebook import Column
-from cardiorisk.data.fields import FIELDS
+from cardiorisk.clinical.fields import FIELDS
+from cardiorisk.cohort.codebook import Column
 from cardiorisk.report.formats import percent
 
 ROOT = Path(__file__).parents[1]

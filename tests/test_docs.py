@@ -10,10 +10,10 @@ import pytest
 from simulated import private_cohort
 
 import cardiorisk as cr
+from cardiorisk.clinical.guidelines import GUIDELINES
+from cardiorisk.cohort.codebook_file import read_codebook
 from cardiorisk.data.builtin import bundled
-from cardiorisk.data.codebook_file import read_codebook
-from cardiorisk.methods.catalog import CLASSIFIERS, REDUCERS
-from cardiorisk.methods.guidelines import GUIDELINES
+from cardiorisk.methods.registry import CLASSIFIERS, REDUCERS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -3,17 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from cardiorisk.common.version import __version__ as __version__
+
 if TYPE_CHECKING:
-    from cardiorisk.data.loading import load
-    from cardiorisk.errors import InputError
+    from cardiorisk.audit.loading import load
+    from cardiorisk.common.errors import InputError
     from cardiorisk.methods.classifier import method
     from cardiorisk.model.file import load_model
-    from cardiorisk.workflows.recalibrate import recalibrate
-    from cardiorisk.workflows.reproduce import reproduce
-    from cardiorisk.workflows.study import study
-    from cardiorisk.workflows.validate import validate
+    from cardiorisk.papers.reproduction import reproduce
+    from cardiorisk.studies.development import study
+    from cardiorisk.studies.recalibration import recalibrate
+    from cardiorisk.studies.validation import validate
 
-__version__ = "0.1.0"
 __all__ = [
     "InputError",
     "load",
@@ -27,14 +28,14 @@ __all__ = [
 
 # Imported on first use, so that `--help` and a single prediction never load scikit-learn.
 _HOMES = {
-    "InputError": "errors",
-    "load": "data.loading",
+    "InputError": "common.errors",
+    "load": "audit.loading",
     "load_model": "model.file",
     "method": "methods.classifier",
-    "recalibrate": "workflows.recalibrate",
-    "reproduce": "workflows.reproduce",
-    "study": "workflows.study",
-    "validate": "workflows.validate",
+    "recalibrate": "studies.recalibration",
+    "reproduce": "papers.reproduction",
+    "study": "studies.development",
+    "validate": "studies.validation",
 }
 
 

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from cardiorisk.output import write_files
+from cardiorisk.common.files import write_files
 
 CARDIORISK = [sys.executable, "-m", "cardiorisk"]
 

@@ -18,7 +18,7 @@ from cardiorisk.estimators.calibration import isotonic_calibration, sigmoid_cali
 from cardiorisk.estimators.folds import assign_folds, patient_groups
 from cardiorisk.estimators.newton import fit_logistic, with_intercept
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.catalog import CLASSIFIERS
+from cardiorisk.methods.registry import CLASSIFIERS
 
 ALL_X, ALL_Y = planted(0, rows=4300, signal=3, noise=3)
 X, y, NEW, NEW_Y = ALL_X[:300], ALL_Y[:300], ALL_X[300:], ALL_Y[300:]

@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 
 import cardiorisk as cr
-from cardiorisk.methods.guidelines import BASIC, GUIDELINES, RISK_FACTORS
-from cardiorisk.steps.base import apply_steps, expit
+from cardiorisk.clinical.guidelines import BASIC, GUIDELINES, RISK_FACTORS
+from cardiorisk.common.numerics import expit
+from cardiorisk.predictors.base import apply_steps
+from cardiorisk.predictors.guidelines import guideline_steps
 
 FIELDS = (*BASIC, *RISK_FACTORS)
 
@@ -32,9 +34,9 @@ FIELDS = (*BASIC, *RISK_FACTORS)
 )
 def test_published_values(name, patient, risk):
     row = np.array([[*patient, 0, 0, 0, 0, 0][:8]], dtype=float)
-    assert expit(apply_steps(GUIDELINES[name].steps(FIELDS, row), row)).item() == pytest.approx(
-        risk, abs=1e-5
-    )
+    assert expit(
+        apply_steps(guideline_steps(GUIDELINES[name], FIELDS, row), row)
+    ).item() == pytest.approx(risk, abs=1e-5)
 
 
 def test_a_score_names_the_fields_that_it_lacks():

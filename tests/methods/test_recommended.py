@@ -7,7 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 
 import cardiorisk as cr
-from cardiorisk.data.fields import FIELDS
+from cardiorisk.clinical.fields import FIELDS
 
 
 def risks(X, y, new, name="recommended", **more):

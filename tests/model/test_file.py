@@ -11,9 +11,9 @@ from scipy.special import logit
 from simulated import private_cohort
 
 import cardiorisk as cr
-from cardiorisk.methods.catalog import CLASSIFIERS, REDUCERS
+from cardiorisk.methods.registry import CLASSIFIERS, REDUCERS
 from cardiorisk.model.file import BUILT_IN, checksum, parse_model
-from cardiorisk.steps.pipeline import AnyStep
+from cardiorisk.predictors.pipeline import AnyStep
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 SAVED = sorted(FORMAT_1.glob("*.cardiorisk"))

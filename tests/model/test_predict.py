@@ -5,8 +5,8 @@ from scipy.special import logit
 from simulated import private_cohort
 
 import cardiorisk as cr
-from cardiorisk.data import delimited
 from cardiorisk.data.builtin import bundled
+from cardiorisk.tables import delimited
 
 MAN = {"age": 61, "sex": "male"}
 

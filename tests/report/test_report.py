@@ -9,7 +9,7 @@ import pytest
 from simulated import private_cohort
 
 import cardiorisk as cr
-from cardiorisk.output import csv_text
+from cardiorisk.tables.export import csv_text
 
 MARKUP = "<img src=x onerror=alert(1)>$\\frac{"
 

@@ -6,7 +6,8 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from cardiorisk.errors import InputError
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import as_flag, options_spelt
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -15,23 +16,24 @@ def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     from cyclopts import CycloptsError
 
-    from cardiorisk.cli.commands import app
-    from cardiorisk.cli.terminal import tell
+    from cardiorisk.cli.app import app
+    from cardiorisk.cli.terminal import log
 
     try:
         command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
-        code = command(*bound.args, **bound.kwargs) or 0
+        with options_spelt(as_flag):
+            code = command(*bound.args, **bound.kwargs) or 0
         sys.stdout.flush()
     except CycloptsError as error:
         error.verbose = False
-        tell(f"Error: {error} See --help.")
+        log(f"Error: {error} See --help.")
     except InputError as error:
-        tell(f"Error: {error}")
+        log(f"Error: {error}")
     except MemoryError:
-        tell("Error: out of memory. Try fewer rows, fewer --methods, or --jobs 1.")
+        log("Error: out of memory. Try fewer rows, fewer --methods, or --jobs 1.")
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
-            tell(f"Error: {error}")
+            log(f"Error: {error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again on leaving
     else:
         return code

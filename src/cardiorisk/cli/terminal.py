@@ -6,6 +6,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]")
@@ -20,16 +21,16 @@ def _shown(text: str, indent: str = "") -> str:
     return textwrap.fill(text, width, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def say(text: str = "", indent: str = "") -> None:
+def show(text: str = "", indent: str = "") -> None:
     print(_shown(text, indent))
 
 
-def tell(text: str, indent: str = "") -> None:
+def log(text: str, indent: str = "") -> None:
     """A message, which goes to stderr."""
     print(_shown(text, indent), file=sys.stderr)
 
 
-def say_json(document: Any) -> None:
+def show_json(document: Any) -> None:
     print(json.dumps(document, indent=1, allow_nan=False))
 
 
@@ -37,12 +38,12 @@ def finding_line(finding: dict[str, Any]) -> str:
     return f"{finding['level']:>7}: {finding['message']}"
 
 
-def tell_findings(findings: Iterable[Any]) -> None:
+def log_findings(findings: Iterable[Any]) -> None:
     for finding in findings:
-        tell(finding_line(finding.to_dict()), " " * 9)
+        log(finding_line(finding.to_dict()), " " * 9)
 
 
-def say_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -52,3 +53,7 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_row(*(_CONTROL.sub("\ufffd", cell) for cell in row))
     width = None if sys.stdout.isatty() else 160
     Console(markup=False, highlight=False, emoji=False, width=width).print(table)
+
+
+def log_written(paths: list[Path]) -> None:
+    log(f"\nWrote {', '.join(map(str, paths))}")

@@ -1,1 +1,1 @@
-"""Fields, reading a table into a cohort, the audit and the built-in cohorts."""
+"""The public files that ship with cardiorisk."""

@@ -9,7 +9,7 @@ from cardiorisk.estimators.base import Learner, Settings, Tuning, generator
 from cardiorisk.estimators.discretise import quantile_edges
 from cardiorisk.estimators.folds import training_masks
 from cardiorisk.estimators.sample import Sample, balanced_subset
-from cardiorisk.steps.trees import Trees
+from cardiorisk.predictors.trees import Trees
 
 MOST_CELLS = 8_000_000  # rows times candidate stumps; a longer table is sampled
 

@@ -12,7 +12,7 @@ from cardiorisk.estimators.base import Learner
 from cardiorisk.estimators.newton import BLOCK_ROWS, LogisticFit, fit_logistic
 from cardiorisk.estimators.ramps import Basis, Expectation, basis_for
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.additive import Additive, shrinkage
+from cardiorisk.predictors.additive import Additive, shrinkage
 
 ROUNDS = 4  # of re-estimating the prior's scales and what missing values imply
 PRIOR_WEIGHT = {"own": 4.0, "unknown": 2.0, "bend": 1.5}  # in observed coefficients

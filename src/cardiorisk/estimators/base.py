@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.base import Step, apply_steps
+from cardiorisk.predictors.base import Step, apply_steps
 
 Settings = Mapping[str, Any]
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from cardiorisk.common.numerics import logit
 from cardiorisk.estimators.newton import fit_logistic, with_intercept
-from cardiorisk.steps.base import logit
-from cardiorisk.steps.columns import Affine, Curve
+from cardiorisk.predictors.columns import Affine, Curve
 
 LEAST_SLOPE = 0.01  # per standard deviation: calibration may flatten a ranking but never flip it
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.columns import Discretise
+from cardiorisk.predictors.columns import Discretise
 
 
 def quantile_edges(values: np.ndarray, bins: int) -> np.ndarray:

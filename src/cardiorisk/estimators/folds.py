@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from cardiorisk.patterns import row_patterns
+from cardiorisk.common.patterns import row_patterns
 
 
 def patient_groups(X: np.ndarray, patient_id: np.ndarray | None = None) -> np.ndarray:

@@ -10,8 +10,8 @@ from cardiorisk.estimators.discretise import discretised, quantile_edges
 from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.neighbours import MOST_STORED_ROWS
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.bayes import ClusterBayes
-from cardiorisk.steps.neighbours import LocalBayes, squared_distances
+from cardiorisk.predictors.bayes import ClusterBayes
+from cardiorisk.predictors.neighbours import LocalBayes, squared_distances
 
 # A smaller cluster teaches nothing, and its centre would nearly be a patient's row.
 SMALLEST_CLUSTER = 10

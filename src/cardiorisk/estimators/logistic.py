@@ -7,7 +7,7 @@ import numpy as np
 from cardiorisk.estimators.base import Learner, Settings
 from cardiorisk.estimators.newton import fit_logistic, with_intercept
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.columns import Affine
+from cardiorisk.predictors.columns import Affine
 
 
 class Logistic(Learner):

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardiorisk.estimators.base import Learner
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.bayes import Bayes
+from cardiorisk.predictors.bayes import Bayes
 
 # A class's variance is at least this share of the column's, so a lone value cannot veto the rest.
 VARIANCE_FLOOR = 1e-3

@@ -10,7 +10,7 @@ from cardiorisk.estimators.base import Learner, generator
 from cardiorisk.estimators.discretise import discretised, entropy_cuts, information, quantile_edges
 from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.bayes import BayesTree, Fork, Leaf
+from cardiorisk.predictors.bayes import BayesTree, Fork, Leaf
 
 FOLDS = 5
 BINS = 32  # entropy cuts are sought among at most this many quantiles of a node's rows
@@ -19,7 +19,7 @@ MOST_PAIRS = 2500  # splits times columns; a wide table tries only its most info
 
 
 class NBTree(Learner):
-    """Splits a node where naive Bayes, cross-validated, then makes clearly fewer errors.
+    """SplitPlan a node where naive Bayes, cross-validated, then makes clearly fewer errors.
 
     Parameters
     ----------

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from cardiorisk.common.numerics import in_blocks
 from cardiorisk.estimators.base import Learner, Settings, generator
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.base import in_blocks
-from cardiorisk.steps.neighbours import Vote, nearest, running_votes
+from cardiorisk.predictors.neighbours import Vote, nearest, running_votes
 
 MOST_STORED_ROWS = 5000
 

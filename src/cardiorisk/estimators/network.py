@@ -10,8 +10,8 @@ from scipy.special import expit
 from cardiorisk.estimators.base import Learner, Settings, Tuning, generator
 from cardiorisk.estimators.folds import training_masks
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.columns import Affine
-from cardiorisk.steps.network import Layers
+from cardiorisk.predictors.columns import Affine
+from cardiorisk.predictors.network import Layers
 
 BATCH_ROWS = 320
 MOST_UPDATES = 2500

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.additive import Ramps
+from cardiorisk.predictors.additive import Ramps
 
 # Prior standard deviations, in log-odds. benchmarks/prior.py compares them with others.
 SHARED_DOUBT = 0.3  # of one factor on all expected effects

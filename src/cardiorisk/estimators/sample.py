@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cardiorisk.steps.columns import Encode
+from cardiorisk.predictors.columns import Encode
 
 
 def balanced_subset(y: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from cardiorisk.estimators.base import Learner, Settings, generator
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.neighbours import Kernel, squared_distances
+from cardiorisk.predictors.neighbours import Kernel, squared_distances
 
 MOST_EXACT_ROWS = 1000
 LANDMARKS = 250

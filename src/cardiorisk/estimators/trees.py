@@ -9,10 +9,10 @@ from sklearn import config_context
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.tree import DecisionTreeRegressor
 
+from cardiorisk.common.numerics import in_blocks, logit
 from cardiorisk.estimators.base import Learner, Settings, Tuning, generator
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.base import in_blocks, logit
-from cardiorisk.steps.trees import Trees
+from cardiorisk.predictors.trees import Trees
 
 ROWS_PER_TREE = 10_000
 

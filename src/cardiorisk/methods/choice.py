@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from cardiorisk.data.cohort import Cohort
-from cardiorisk.errors import InputError
-from cardiorisk.methods import catalog
-from cardiorisk.methods.catalog import RECOMMENDED
-from cardiorisk.methods.guidelines import GUIDELINES, applicable
+from cardiorisk.clinical.guidelines import GUIDELINES, applicable
+from cardiorisk.cohort.cohort import Cohort
+from cardiorisk.common.errors import InputError
+from cardiorisk.methods import registry
+from cardiorisk.methods.registry import RECOMMENDED
+from cardiorisk.predictors.guidelines import guideline_steps
 from cardiorisk.selection import ExhaustiveSelector
 
 
 def savable(names: list[str]) -> list[str]:
-    return [name for name in names if name not in GUIDELINES and not catalog.holds_rows(name)]
+    return [name for name in names if name not in GUIDELINES and not registry.holds_rows(name)]
 
 
 def chosen_methods(
@@ -19,9 +20,9 @@ def chosen_methods(
 ) -> tuple[list[str], list[str]]:
     """The names, and a note on each that was added or left out."""
     fields, notes = cohort.codebook.fields, []
-    scores = applicable(fields, cohort.codebook.public)
-    sets = {"default": [*catalog.DEFAULT, *scores], "all": [*catalog.EVERY, *scores]}
-    asked = catalog.parse_names("default" if methods is None else methods)
+    scores = applicable(fields, cohort.setting)
+    sets = {"default": [*registry.DEFAULT, *scores], "all": [*registry.EVERY, *scores]}
+    asked = registry.parse_names("default" if methods is None else methods)
     names = list(dict.fromkeys(each for name in asked for each in sets.get(name, [name])))
     if not names:
         raise InputError("--methods names no method.")
@@ -29,10 +30,10 @@ def chosen_methods(
         names.append(save)
     for name in list(names):
         try:
-            if catalog.split_name(name)[0] == "exhaustive":
+            if registry.split_name(name)[0] == "exhaustive":
                 ExhaustiveSelector().planned(len(fields))
             if name in GUIDELINES:
-                GUIDELINES[name].steps(fields, cohort.matrix[:0])
+                guideline_steps(GUIDELINES[name], fields, cohort.matrix[:0])
         except InputError as error:
             if name in (*asked, save):
                 raise

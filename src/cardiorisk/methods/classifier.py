@@ -6,22 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardiorisk.data.cells import Cells
-from cardiorisk.data.codebook import Column
-from cardiorisk.data.fields import FIELDS
-from cardiorisk.data.inference import as_field
-from cardiorisk.data.outcome import disease_values
-from cardiorisk.data.spelling import key, listed, quoted
-from cardiorisk.errors import InputError
+from cardiorisk.clinical.fields import FIELDS
+from cardiorisk.clinical.guidelines import GUIDELINES
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.cohort.inference import as_field
+from cardiorisk.cohort.outcome_words import disease_values
+from cardiorisk.cohort.values import read_column
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.spelling import key
+from cardiorisk.common.wording import listed, quoted
 from cardiorisk.estimators.base import Learner
 from cardiorisk.estimators.folds import patient_groups
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.catalog import RECOMMENDED, split_name
-from cardiorisk.methods.fitting import fit_method
-from cardiorisk.methods.guidelines import GUIDELINES
-from cardiorisk.methods.training import Calibration, Effort, Training
-from cardiorisk.steps.base import Step
-from cardiorisk.steps.columns import Affine
+from cardiorisk.methods.registry import RECOMMENDED, split_name
+from cardiorisk.methods.training import Calibration, FitOptions, Training
+from cardiorisk.methods.tuning import fit_method
+from cardiorisk.predictors.base import Step
+from cardiorisk.predictors.columns import Affine
+from cardiorisk.tables.cells import Cells
 
 
 class Method(Learner):
@@ -60,7 +62,7 @@ class Method(Learner):
         if column not in self._fields:
             return super()._codes(column, values)
         cells = Cells(values)
-        reading = cells.read(Column.of_field(self._fields[column]))
+        reading = read_column(cells, Column.of_field(self._fields[column]))
         for at, expected in reading.unreadable.items():
             raise InputError(f"{self._fields[column]} is {quoted(cells.distinct[at])}: {expected}.")
         return reading.values[cells.index]
@@ -71,7 +73,7 @@ class Method(Learner):
             sample, y=sample.y ^ is_flipped, groups=patient_groups(sample.X, sample.groups)
         )
         fields = tuple(self._fields.get(at, "") for at in range(sample.X.shape[1]))
-        effort = Effort(self.random_state or 0, self.quick, self.calibration)
+        effort = FitOptions(self.random_state or 0, self.quick, self.calibration)
         fitted = fit_method(self.name, Training(sample, fields, effort))
         self.details_ = fitted.details
         return fitted.pipeline + [Affine(weights=-np.eye(1), bias=np.zeros(1))] * is_flipped

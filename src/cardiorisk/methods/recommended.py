@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardiorisk.data.fields import FIELDS
+from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.estimators import AdditiveLogistic
 from cardiorisk.estimators.ramps import Expectation
 

@@ -7,14 +7,14 @@ from typing import Any, Literal, get_args
 import numpy as np
 from sklearn.decomposition import PCA
 
-from cardiorisk.data.spelling import listed
-from cardiorisk.errors import InputError
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.wording import listed
 from cardiorisk.estimators.folds import assign_folds
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.catalog import LONG_FROM, REDUCERS
+from cardiorisk.methods.registry import LONG_FROM, REDUCERS
+from cardiorisk.predictors.base import Step
+from cardiorisk.predictors.columns import Affine, Select
 from cardiorisk.selection.base import SubsetSearch
-from cardiorisk.steps.base import Step
-from cardiorisk.steps.columns import Affine, Select
 
 Calibration = Literal["auto", "sigmoid", "isotonic", "none"]
 MOST_TUNING_ROWS = 10_000  # held back from a long table
@@ -25,7 +25,7 @@ FINALISTS = 5
 
 
 @dataclass(frozen=True)
-class Effort:
+class FitOptions:
     seed: int = 0
     quick: bool = False
     calibration: Calibration = "auto"
@@ -49,7 +49,7 @@ class Reduction:
 
 
 class Training:
-    def __init__(self, sample: Sample, fields: tuple[str, ...], effort: Effort) -> None:
+    def __init__(self, sample: Sample, fields: tuple[str, ...], effort: FitOptions) -> None:
         self.sample, self.fields, self.effort = sample, fields, effort
         self._reductions: dict[str, list[Reduction]] = {"": [Reduction([], sample)]}
 

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from cardiorisk.data.patients import Patients
-from cardiorisk.methods.guidelines import GUIDELINES, applicable
-from cardiorisk.model.predictor import Model
-from cardiorisk.steps.base import Step, apply_steps, expit
+from cardiorisk.clinical.guidelines import GUIDELINES, applicable
+from cardiorisk.cohort.patients import NewPatients
+from cardiorisk.common.numerics import expit
+from cardiorisk.model.model import Model
+from cardiorisk.predictors.base import Step, apply_steps
+from cardiorisk.predictors.guidelines import guideline_steps
 
 
-def warnings_by_row(model: Model, patients: Patients) -> dict[int, list[str]]:
+def warnings_by_row(model: Model, patients: NewPatients) -> dict[int, list[str]]:
     """Repairs, and values that the training patients give little or no experience of."""
     warnings = defaultdict(list, {row: list(each) for row, each in patients.warnings.items()})
     X, marked = patients.matrix, model.unfamiliar(patients.matrix)
@@ -34,7 +36,7 @@ def warnings_by_row(model: Model, patients: Patients) -> dict[int, list[str]]:
     return warnings
 
 
-def assessments(model: Model, patients: Patients) -> list[dict[str, Any]]:
+def assessments(model: Model, patients: NewPatients) -> list[dict[str, Any]]:
     """An item per row. One that could not be read has an `error` and no risk."""
     X, names = patients.matrix, [column.name for column in model.columns]
     found = model.estimate(X, reasons=True)
@@ -132,13 +134,14 @@ def _results(model: Model, at: int) -> list[float]:
 
 @lru_cache(maxsize=32)
 def _guideline_steps(name: str, fields: tuple[str, ...]) -> list[Step]:
-    return GUIDELINES[name].steps(fields, np.zeros((0, len(fields))))
+    return guideline_steps(GUIDELINES[name], fields, np.zeros((0, len(fields))))
 
 
 def _guidelines(model: Model, X: np.ndarray) -> dict[int, list[dict[str, Any]]]:
     codebook, scores = model.contents.codebook, defaultdict(list)
     fields = codebook.fields
-    for name in applicable(fields, referred=codebook.public and not model.contents.recalibrations):
+    is_referred = codebook.public and not model.contents.recalibrations
+    for name in applicable(fields, "referred" if is_referred else "unstated"):
         score = GUIDELINES[name]
         applies = ~np.isnan(X[:, [fields.index(each) for each in score.fields]]).any(axis=1)
         if score.decades:

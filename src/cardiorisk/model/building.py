@@ -4,20 +4,18 @@ import math
 
 import numpy as np
 
-from cardiorisk import __version__
-from cardiorisk.data.codebook import Column
-from cardiorisk.data.cohort import Cohort
-from cardiorisk.evaluation.description import SMALLEST_CELL
-from cardiorisk.evaluation.heldout import HeldOut
-from cardiorisk.evaluation.intervals import Figure
-from cardiorisk.evaluation.metrics import calibration_line
-from cardiorisk.methods.fitting import Fitted
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.cohort.cohort import Cohort
+from cardiorisk.common.numerics import expit
+from cardiorisk.common.patterns import table_digest
+from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.common.version import __version__
+from cardiorisk.metrics.intervals import Figure
 from cardiorisk.model.contents import Contents, Line, Origin, Profile
 from cardiorisk.model.file import model_text, parse_model
-from cardiorisk.model.predictor import Model
-from cardiorisk.patterns import table_digest
-from cardiorisk.steps.additive import Additive
-from cardiorisk.steps.base import expit, logit
+from cardiorisk.model.model import Model
+from cardiorisk.predictors.additive import Additive
+from cardiorisk.predictors.pipeline import Pipeline
 
 ROWS_CHECKED = 2000
 
@@ -25,13 +23,13 @@ ROWS_CHECKED = 2000
 def build_model(
     cohort: Cohort,
     name: str,
-    fitted: Fitted,
+    pipeline: Pipeline,
+    rule_out: float,
     guide: Additive | None,
-    held: HeldOut,
+    line: tuple[np.ndarray, np.ndarray] | None,
     metrics: dict[str, Figure],
 ) -> Model:
     columns, X = cohort.codebook.columns, cohort.matrix
-    line = calibration_line(held, logit(held.risks[name])) if guide else None
     origin = Origin(
         name=cohort.name,
         population=cohort.population,
@@ -50,14 +48,14 @@ def build_model(
         method=name,
         codebook=cohort.codebook,
         origin=origin,
-        steps=fitted.pipeline,  # type: ignore[arg-type]
-        rule_out=fitted.rule_out,
+        steps=list(pipeline.steps),  # type: ignore[arg-type]
+        rule_out=rule_out,
         guide=guide,
         held_out_line=line and Line(intercept=line[0][0], slope=line[0][1], covariance=line[1]),
     )
     model = parse_model(model_text(contents).encode())
     rows = X[:: 1 + len(X) // ROWS_CHECKED]
-    gap = np.abs(expit(model.log_odds(rows)) - fitted.risk(rows)).max()
+    gap = np.abs(expit(model.log_odds(rows)) - pipeline.risk(rows)).max()
     if not gap < 1e-9:
         raise RuntimeError(f"The saved {name} model differs from the fitted one by {gap:g}.")
     return model

@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from cardiorisk.data.codebook import Codebook
-from cardiorisk.steps.additive import Additive
-from cardiorisk.steps.base import Floats, Plain, require, require_shape
-from cardiorisk.steps.pipeline import AnyStep, check_steps
+from cardiorisk.cohort.codebook import Codebook
+from cardiorisk.predictors.additive import Additive
+from cardiorisk.predictors.base import Floats, Plain, require, require_shape
+from cardiorisk.predictors.pipeline import AnyStep, check_steps
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 

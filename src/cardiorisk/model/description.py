@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from cardiorisk.data.codebook import Column
-from cardiorisk.data.fields import ANGINA_QUESTIONS
-from cardiorisk.model.predictor import Model
-from cardiorisk.output import csv_line
-from cardiorisk.steps.additive import Additive, shrinkage
+from cardiorisk.clinical.angina import ANGINA_QUESTIONS
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.model.model import Model
+from cardiorisk.predictors.additive import Additive, shrinkage
+from cardiorisk.tables.export import csv_line
 
 
 def setting(model: Model) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cardiorisk.common.numerics import Z
 from cardiorisk.model.contents import Line
-from cardiorisk.steps.base import Step, Z, apply_steps
+from cardiorisk.predictors.base import Step, apply_steps
 
 MOST_PREDICTIONS = 120  # per patient
 

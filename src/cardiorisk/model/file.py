@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from cardiorisk.data.codebook_file import first_problem
-from cardiorisk.errors import InputError
+from cardiorisk.common.documents import first_problem
+from cardiorisk.common.errors import InputError
 from cardiorisk.model.contents import Contents
-from cardiorisk.model.predictor import Model
+from cardiorisk.model.model import Model
 
 FORMAT, VERSION = "cardiorisk-model", 1
 MAX_BYTES = 2**27

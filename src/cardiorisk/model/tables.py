@@ -8,26 +8,26 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
-from cardiorisk.data.formats import Source, read_blocks
-from cardiorisk.data.intake import Intake
-from cardiorisk.data.limits import MAX_UNPACKED
-from cardiorisk.data.loading import resolve
-from cardiorisk.data.options import ReadingOptions
-from cardiorisk.data.patients import Patients
-from cardiorisk.data.table import Table
-from cardiorisk.errors import InputError
+from cardiorisk.audit.loading import resolve
+from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.patients import NewPatients
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.numerics import mask_patterns
 from cardiorisk.model.assessment import warnings_by_row
-from cardiorisk.model.predictor import Model, Record, raise_first_error
-from cardiorisk.output import csv_text
-from cardiorisk.steps.base import mask_patterns
+from cardiorisk.model.intake import Intake
+from cardiorisk.model.model import Model, Record, raise_first_error
+from cardiorisk.tables.export import csv_text
+from cardiorisk.tables.formats import TableSource, read_blocks
+from cardiorisk.tables.limits import MAX_UNPACKED
+from cardiorisk.tables.table import Table
 
 FEW_ROWS = 4  # are read faster one by one
 _COLUMNS = pd.Index(["risk", "low", "high", "next_test", "missing", "warnings", "error"])
 
 
 def read_patients(
-    model: Model, source: Source, options: ReadingOptions, most_bytes: int = MAX_UNPACKED
-) -> Iterator[tuple[Table, Patients]]:
+    model: Model, source: TableSource, options: ReadingOptions, most_bytes: int = MAX_UNPACKED
+) -> Iterator[tuple[Table, NewPatients]]:
     """Each block of a table with its patients. A finding comes only with the first that has it."""
     intake, reported, rows = Intake(model.reader, options), set[str](), 0
     for table in read_blocks(resolve(source), options.sheet, most_bytes):
@@ -45,8 +45,8 @@ def read_as_table(
     model: Model,
     records: Sequence[Record],
     codebook: str | Path | None,
-    plain: Patients,
-) -> Patients:
+    plain: NewPatients,
+) -> NewPatients:
     """Read records as one table; `plain` is how they read one by one."""
     options = ReadingOptions.of(codebook=codebook)
     intake = Intake(model.reader, options)
@@ -62,7 +62,7 @@ def read_as_table(
     return patients
 
 
-def result_columns(model: Model, patients: Patients) -> list[np.ndarray]:
+def result_columns(model: Model, patients: NewPatients) -> list[np.ndarray]:
     """The arrays of `_COLUMNS`."""
     X, names = patients.matrix, np.array([column.name for column in model.columns], dtype=object)
     found, gaps = model.estimate(X), np.isnan(X)
@@ -108,7 +108,7 @@ def predict_table(
     return frame
 
 
-def _read_any(model: Model, given: Any, codebook: str | Path | None) -> Patients:
+def _read_any(model: Model, given: Any, codebook: str | Path | None) -> NewPatients:
     if isinstance(given, list | tuple):
         return model.read(given, codebook)
     if not isinstance(given, pd.DataFrame | str | Path):
@@ -123,10 +123,10 @@ def _read_any(model: Model, given: Any, codebook: str | Path | None) -> Patients
                 patients.findings = model.reader.coverage(plan)
                 return patients
     options = ReadingOptions.of(codebook=codebook)
-    return Patients.joined([patients for _, patients in read_patients(model, given, options)])
+    return NewPatients.joined([patients for _, patients in read_patients(model, given, options)])
 
 
-def scored_csv(model: Model, table: Table, patients: Patients, header: bool) -> str:
+def scored_csv(model: Model, table: Table, patients: NewPatients, header: bool) -> str:
     """A block's own columns, then its results. The interval is rounded outward."""
     results = dict(zip(_COLUMNS, result_columns(model, patients), strict=True))
     results["low"] = np.floor(results["low"] * 1e4) / 1e4

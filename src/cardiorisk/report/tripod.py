@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cardiorisk.data.spelling import counted, listed
+from cardiorisk.common.wording import counted, listed
 from cardiorisk.report.formats import figure
 
 _TOPICS = {

@@ -9,12 +9,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.model_selection import check_cv
 from sklearn.utils.validation import check_is_fitted
 
-from cardiorisk.errors import InputError
+from cardiorisk.common.errors import InputError
 from cardiorisk.estimators.base import TableEstimator, generator
 from cardiorisk.estimators.folds import assign_folds, patient_groups
 from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.selection.scorer import Prices, Splits, SubsetScorer, subset_scorer
+from cardiorisk.selection.scorer import IndexPairs, Prices, SubsetScorer, subset_scorer
 
 MOST_SECONDS = 1200
 FEW_FEATURES = 20
@@ -139,7 +139,7 @@ class SubsetSearch(Selector):
         patients = min(features / 100, np.sqrt(rows) / 10) + weight * np.log(features) / 2
         return Prices(patients / rows, weight)
 
-    def _splits(self, sample: Sample, rng: np.random.Generator) -> Splits:
+    def _splits(self, sample: Sample, rng: np.random.Generator) -> IndexPairs:
         if not isinstance(self.cv, int | np.integer):
             splitter = check_cv(self.cv, sample.y, classifier=True)
             grouped = {} if sample.groups is None else {"groups": sample.groups}

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from cardiorisk.common.patterns import row_patterns
 from cardiorisk.estimators.discretise import discretised, entropy_edges, information
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.patterns import row_patterns
 from cardiorisk.selection.base import Selector
 
 

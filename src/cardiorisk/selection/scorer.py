@@ -10,13 +10,14 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import check_scoring
 
+from cardiorisk.common.numerics import expit, in_blocks, mask_keys
 from cardiorisk.estimators.base import Learner
 from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.steps.base import apply_steps, expit, in_blocks, mask_keys
+from cardiorisk.predictors.base import apply_steps
 
 MOST_LOG_LOSS = 10.0  # for one patient
-Splits = list[tuple[np.ndarray, np.ndarray]]
+IndexPairs = list[tuple[np.ndarray, np.ndarray]]
 # Rows of feature masks -> for each, its mean score over the folds and its mean log loss.
 Measure = Callable[[np.ndarray], np.ndarray]
 
@@ -76,7 +77,7 @@ def subset_scorer(
     sample: Sample,
     given: tuple[Any, np.ndarray],
     feature: np.ndarray,
-    splits: Splits,
+    splits: IndexPairs,
     scoring: Any,
     prices: Prices,
 ) -> SubsetScorer:
@@ -140,7 +141,7 @@ def _refit_any(
 
 
 def _by_summing(
-    bayes: NaiveBayes, sample: Sample, feature: np.ndarray, splits: Splits, with_loss: bool
+    bayes: NaiveBayes, sample: Sample, feature: np.ndarray, splits: IndexPairs, with_loss: bool
 ) -> Measure:
     """Naive Bayes is a sum over features, so a batch of subsets is one matrix product."""
     light = replace(sample, groups=None, site=None)

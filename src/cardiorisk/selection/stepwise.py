@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, expit, ndtr
 
+from cardiorisk.common.numerics import Z
 from cardiorisk.estimators.newton import LogisticFit, fit_logistic, with_intercept
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.selection.base import Selector
-from cardiorisk.steps.base import Z
 
 SEPARATED_ERROR = 30.0  # a standard error that only separation, or collinearity, produces
 WEAK_PRECISION = 1 / 2.5**2

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cardiorisk.errors import InputError
+from cardiorisk.common.errors import InputError
 from cardiorisk.selection.base import SubsetSearch
 from cardiorisk.selection.scorer import SubsetScorer
 

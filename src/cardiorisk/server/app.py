@@ -12,10 +12,10 @@ from fastapi import FastAPI, Query, Request, Response
 from jinja2 import Environment, StrictUndefined
 from starlette.requests import ClientDisconnect
 
-from cardiorisk import __version__
-from cardiorisk.evaluation.workers import helper_process
+from cardiorisk.common.version import __version__
+from cardiorisk.common.workers import helper_process
 from cardiorisk.model.description import template
-from cardiorisk.model.predictor import Model
+from cardiorisk.model.model import Model
 from cardiorisk.report.wording import NOT_A_DEVICE
 from cardiorisk.server import schema, scoring
 from cardiorisk.server.guard import Guard

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import uvicorn
 
-from cardiorisk.errors import InputError
-from cardiorisk.model.predictor import Model
+from cardiorisk.common.errors import InputError
+from cardiorisk.model.model import Model
 from cardiorisk.server.app import create_app
 from cardiorisk.server.guard import is_loopback
 

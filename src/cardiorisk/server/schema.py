@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from cardiorisk.model.predictor import Model
+from cardiorisk.model.model import Model
 from cardiorisk.server.scoring import MAX_PATIENTS
 
 
@@ -46,14 +46,14 @@ class Assessment(BaseModel):
     error: None
 
 
-class Problem(BaseModel):
+class ErrorDetail(BaseModel):
     loc: list[str | int]
     msg: str
     type: str
 
 
 class Refusal(BaseModel):
-    detail: list[Problem]
+    detail: list[ErrorDetail]
 
 
 def patients_body(model: Model) -> dict[str, Any]:

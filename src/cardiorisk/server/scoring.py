@@ -5,12 +5,12 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cardiorisk.data.costs import Costs
-from cardiorisk.data.options import ReadingOptions
-from cardiorisk.errors import InputError
+from cardiorisk.clinical.costs import Costs
+from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.common.errors import InputError
 from cardiorisk.model.assessment import assessments
 from cardiorisk.model.contents import Contents
-from cardiorisk.model.predictor import Model
+from cardiorisk.model.model import Model
 from cardiorisk.model.tables import read_patients, scored_csv
 
 MAX_JSON_BYTES = 8 * 2**20

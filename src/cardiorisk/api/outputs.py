@@ -1,0 +1,48 @@
+"""What the results of a study, a validation and a reproduction have in common."""
+
+import html
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.files import refuse_overwrite, write_files
+
+
+class Results:
+    """Figures as plain data, in `results`, and the files that show them."""
+
+    file_names: ClassVar[tuple[str, ...]]
+    results: Any
+    inputs: tuple[Path, ...] = ()
+
+    @property
+    def report(self) -> str:
+        """The HTML report."""
+        raise NotImplementedError
+
+    def _texts(self) -> list[str]:
+        return [self.report, json.dumps(self.results, indent=1, allow_nan=False) + "\n"]
+
+    @classmethod
+    def check_folder(cls, folder: str | Path, inputs: Iterable[str | Path | None]) -> list[Path]:
+        """The files to be written. Called early too, so that no long run ends in a refusal."""
+        folder = Path(folder)
+        existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+        if not existing.is_dir():
+            raise InputError(f"{existing} is a file, so it cannot be the output folder.")
+        paths = [folder / name for name in cls.file_names]
+        refuse_overwrite(paths, inputs)
+        return paths
+
+    def save(self, folder: str | Path) -> list[Path]:
+        """Write all of the files into a folder, or none of them."""
+        paths = self.check_folder(folder, self.inputs)
+        write_files(dict(zip(paths, self._texts(), strict=True)))
+        return paths
+
+    def _repr_html_(self) -> str:
+        style = "width:100%;height:820px;border:1px solid #ddd"
+        page = html.escape(self.report)
+        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{page}"></iframe>'

@@ -1,0 +1,66 @@
+"""A cohort as a clean table, with the codebook of the file that it came from."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from cardiorisk.cohort.codebook_file import codebook_text
+from cardiorisk.cohort.cohort import Cohort
+from cardiorisk.cohort.names import names_outcome, names_patient, names_site
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.files import refuse_overwrite, write_files
+from cardiorisk.tables.export import csv_text
+
+
+def column_summaries(cohort: Cohort) -> list[dict[str, object]]:
+    return [
+        {
+            "source": column.source,
+            "name": column.name if column.is_field else f"a plain {column.kind}",
+            "values": column.expected,
+            "missing": int(cohort.X[column.name].isna().sum()),
+        }
+        for column in cohort.codebook.columns
+    ]
+
+
+def clean_table(cohort: Cohort) -> pd.DataFrame:
+    """Names and words that need no options, so that the table reads back as this cohort."""
+    codebook, table = cohort.codebook, cohort.X.copy()
+    for column in codebook.columns:
+        values = table[column.name]
+        if not column.categories and not (values % 1).any() and values.abs().max() < 2**53:
+            table[column.name] = values.astype("Int64")
+    table = table.rename(
+        columns=lambda name: f"{name}_value" if names_outcome(name) or names_site(name) else name
+    )
+    if cohort.patient_id is not None:
+        name = codebook.patient_id if names_patient(codebook.patient_id) else "patient_id"
+        table.insert(0, _free(name, table), cohort.patient_id)
+    if cohort.site is not None:
+        table[_free("site", table)] = cohort.site
+    # Under the source's own name, a 1 must not have changed its meaning.
+    keeps_name = codebook.positive == ["1"] and names_outcome(codebook.target)
+    name = "outcome" if codebook.target.lower() == "disease" else "disease"
+    table[_free(codebook.target if keeps_name else name, table)] = cohort.y
+    return table
+
+
+def _free(name: str, table: pd.DataFrame) -> str:
+    return _free(f"{name}_", table) if name in table else name
+
+
+def write_clean(cohort: Cohort, path: Path) -> list[Path]:
+    if path.suffix.lower() not in (".csv", ".txt", ""):
+        raise InputError(f"--write saves CSV, so it cannot be named {path.name}.")
+    book = path.with_suffix(".codebook.toml")
+    refuse_overwrite([path], cohort.inputs)
+    files = {path: csv_text(clean_table(cohort))}
+    text = codebook_text(cohort.codebook)
+    # A codebook that differs may hold someone's edits.
+    for number in range(2, 1000):
+        if not book.exists() or book.read_bytes() == text.encode():
+            break
+        book = path.with_suffix(f".codebook-{number}.toml")
+    write_files(files | {book: text})
+    return [path, book]

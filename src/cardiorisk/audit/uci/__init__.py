@@ -1,0 +1,1 @@
+"""The public UCI patients. No other part of the audit knows them."""

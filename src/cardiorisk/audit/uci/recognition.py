@@ -1,0 +1,238 @@
+"""Recognising a copy of the public patients, and learning its columns and codes.
+
+Only measurements count as evidence: never a file's name, and never its outcome.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from cardiorisk.audit.uci.linking import Links, link_rows, tolerance
+from cardiorisk.audit.uci.public import public_patients
+from cardiorisk.clinical.fields import FIELDS, vocabulary
+from cardiorisk.clinical.headers import fields_named
+from cardiorisk.cohort.codebook import MISSING, Column
+from cardiorisk.cohort.inference import as_category, as_field, missing_codes
+from cardiorisk.cohort.names import names_outcome
+from cardiorisk.common.spelling import key, word
+from cardiorisk.tables.cells import Cells
+
+MEASUREMENTS = ("age", "resting_bp", "cholesterol", "max_heart_rate", "st_depression")
+SAMPLE_ROWS = 1500  # a file is judged on this many, so a long one costs no more
+TRUST_VALUES_FROM = 20  # with fewer linked rows, a coded column must also have a telling name
+
+
+@dataclass
+class Recognition:
+    columns: dict[str, Column]  # by header
+    links: Links
+    chance: float  # that a stranger's row matches on the measurements found
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether the file as a whole is the public data, with columns enough to be sure."""
+        return self.links.share >= 0.5 and (self.chance < 0.02 or len(self.columns) >= 5)
+
+
+def recognise(cells: Mapping[str, Cells]) -> Recognition | None:
+    """Link a table's rows to public patients, if far more match than chance allows."""
+    cells = {header: each for header, each in cells.items() if not names_outcome(header)}
+    if len(cells) < 3:
+        return None
+    rows = len(next(iter(cells.values())).index)
+    sample = np.random.default_rng(0).permutation(rows)[:SAMPLE_ROWS]
+    numbers = {header: each.amounts[each.index[sample]] for header, each in cells.items()}
+    anchor = _anchors(numbers)
+    if anchor is None:
+        return None
+
+    columns = _measurement_columns(numbers, anchor)
+    for header, column in columns.items():
+        known = public_patients().values[column.name][anchor]
+        agrees = np.abs(numbers[header] * column.factor - known) <= tolerance(column)
+        anchor = np.where(agrees, anchor, -1)
+    chance = _chance([column.name for column in columns.values()])
+    # Copies of one row are one piece of evidence.
+    distinct = len(pd.DataFrame({header: numbers[header] for header in columns}).drop_duplicates())
+    matched = len(np.unique(anchor[anchor >= 0]))
+    if len(columns) < 2 or not _far_above_chance(matched, distinct, chance):
+        return None
+
+    for header, column in columns.items():
+        column.codes = dict.fromkeys(
+            map(key, missing_codes(FIELDS[column.name], cells[header], column.scale)), MISSING
+        )
+    patient = np.full(rows, -1)
+    patient[sample] = anchor
+    links = link_rows(cells, columns | _coded_columns(cells, columns, patient))
+    # All the links together show rare codes, and those that only ever stand for a missing test.
+    columns |= _coded_columns(cells, columns, np.where(links.tied, -1, links.patient))
+    columns |= _unmeasured_columns(cells, columns, links.patient)
+    found = Recognition(columns, link_rows(cells, columns), chance)
+    # A minority of rows is worth reporting only if single matches are beyond coincidence.
+    return found if found.links.share >= 0.5 or chance < 0.002 else None
+
+
+def _anchors(numbers: dict[str, np.ndarray]) -> np.ndarray | None:
+    """Each row's public patient, or -1, by the two or three columns that match best."""
+    candidates = {name: list(_candidates(name, numbers))[:3] for name in MEASUREMENTS}
+    best, best_excess = None, 0.0
+    for names in [*combinations(MEASUREMENTS, 3), *combinations(MEASUREMENTS, 2)]:
+        known = _joined([public_patients().values[name] for name in names])
+        known = np.where(pd.Index(known).duplicated(keep=False), np.nan, known)
+        patients = np.flatnonzero(~np.isnan(known))
+        lookup = pd.Index(known[patients])
+        for choice in product(*(candidates[name] for name in names)):
+            if len({header for header, _ in choice}) < len(names):
+                continue
+            first, *others = (values for _, values in choice)
+            found = lookup.get_indexer(_joined([first, *others]))
+            by_chance = lookup.get_indexer(_joined([first + 1, *others]))
+            excess = len(set(found) - {-1}) - len(set(by_chance) - {-1})
+            if excess > best_excess:
+                best, best_excess = np.where(found < 0, -1, patients[found]), excess
+    return best
+
+
+def _joined(columns: list[np.ndarray]) -> np.ndarray:
+    return np.round(np.clip(columns, -99, 999) * 10).T @ 1e5 ** np.arange(len(columns))
+
+
+def _candidates(name: str, numbers: dict[str, np.ndarray]) -> Iterator[tuple[str, np.ndarray]]:
+    """Columns that could hold this measurement: named ones, then the most alike."""
+    known = public_patients().values[name]
+    known = known[~np.isnan(known)]
+    possible = np.unique(known)
+    ranked = []
+    for (header, raw), scale in product(numbers.items(), _scales(name)):
+        values = np.round(raw * scale, 4)
+        seen = values[~np.isnan(values) & ((values != 0) | (name == "st_depression"))]
+        if scale <= 1 and len(seen) and np.isin(seen, possible).mean() > 0.6:
+            unlike = abs(np.median(seen) - np.median(known)) + abs(seen.std() - known.std())
+            is_coarse = len(np.unique(seen)) < min(8, len(seen) / 3)
+            ranked.append((not _is_named(header, name), is_coarse, unlike, header, values))
+    yield from (entry[-2:] for entry in sorted(ranked, key=lambda entry: entry[:3]))
+
+
+def _scales(name: str) -> tuple[float, ...]:
+    return (1.0, 0.1) if name == "st_depression" else (1.0, *FIELDS[name].other_units.values())
+
+
+def _is_named(header: str, name: str) -> bool:
+    return FIELDS[name] in fields_named(header)
+
+
+def _measurement_columns(numbers: dict[str, np.ndarray], anchor: np.ndarray) -> dict[str, Column]:
+    """For each measurement, the column and scale that agree with the anchored patients."""
+    columns: dict[str, Column] = {}
+    rows = anchor >= 0
+    for name in MEASUREMENTS:
+        known = public_patients().values[name][anchor[rows]]
+        units = {factor: unit for unit, factor in FIELDS[name].other_units.items()}
+        found = []
+        for scale in _scales(name):
+            reading = {"unit": units[scale]} if scale in units else {"scale": scale}
+            column = Column.of_field(name, **reading)
+            for header, values in numbers.items():
+                gaps = np.abs(values[rows] * scale - known)
+                agreeing = np.sum(gaps <= tolerance(column))
+                if header not in columns and agreeing > 0.6 * np.sum(~np.isnan(gaps)):
+                    found.append((agreeing, _is_named(header, name), header, column))
+        if found:
+            *_, header, column = max(found, key=lambda entry: entry[:2])
+            columns[header] = column.model_copy(update={"source": header})
+    return columns
+
+
+def _chance(names: list[str]) -> float:
+    values = [public_patients().values[name] for name in names]
+    shares = [np.unique(each[~np.isnan(each)], return_counts=True)[1] for each in values]
+    coincide = np.prod([np.sum((counts / counts.sum()) ** 2) for counts in shares])
+    complete = (~np.isnan(values).any(axis=0)).sum()
+    return float(-np.expm1(-complete * coincide))
+
+
+def _far_above_chance(matched: int, rows: int, chance: float) -> bool:
+    """A Chernoff bound on the binomial tail, with chance doubled for correlated measurements."""
+    chance, share = min(2 * chance, (1 + chance) / 2), min(matched / rows, 1 - 1e-9)
+    if share <= chance or (matched < 5 and matched < rows):
+        return False
+    surprise = share * np.log(share / chance) + (1 - share) * np.log((1 - share) / (1 - chance))
+    return bool(rows * surprise > np.log(1e4))
+
+
+def _coded_columns(
+    cells: Mapping[str, Cells], taken: dict[str, Column], patient: np.ndarray
+) -> dict[str, Column]:
+    """For each coded field, the column whose codes follow it, and what each code means."""
+    linked = np.flatnonzero(patient >= 0)
+    found = []
+    for (header, each), name in product(cells.items(), public_patients().values):
+        if header in taken or name in MEASUREMENTS or not 0 < each.variety <= 12:
+            continue
+        known = public_patients().values[name][patient[linked]]
+        counts = np.zeros((each.variety + 1, 5))  # the last row is blanks, the last column unknown
+        np.add.at(counts, (each.labels[linked], np.nan_to_num(known, nan=4).astype(int)), 1)
+        measured = counts[:-1, :-1]
+        total, right = measured.sum(), measured.max(axis=1).sum()
+        by_guessing = measured.sum(axis=0).max()
+        named = _is_named(header, name)
+        telling = total >= TRUST_VALUES_FROM and right - by_guessing >= max(
+            3, 0.75 * (total - by_guessing)
+        )
+        follows = total and right >= 0.9 * total and (telling or (named and right >= 0.97 * total))
+        # A named column that does not follow its field is kept too, so that the audit sees that.
+        if follows or (named and total >= TRUST_VALUES_FROM):
+            rank = (follows, right / total + named / 50, right - by_guessing)
+            found.append((rank, header, name, counts[:-1]))
+
+    columns: dict[str, Column] = {}
+    claimed = set()
+    for _, header, name, counts in sorted(found, key=lambda entry: entry[0], reverse=True):
+        if header in columns or name in claimed:
+            continue
+        claimed.add(name)
+        if _merges_values(counts[:, :-1]):
+            columns[header] = as_category(header, cells[header])
+        else:
+            columns[header] = Column.of_field(
+                name, header, codes=_codes(name, cells[header], counts)
+            )
+    return columns
+
+
+def _merges_values(counts: np.ndarray) -> bool:
+    """Whether each value of the field has one code, but some code serves several values."""
+    is_function = counts.max(axis=0).sum() >= 0.98 * counts.sum()
+    return bool(is_function and np.bincount(counts.argmax(axis=0), counts.any(axis=0)).max() > 1)
+
+
+def _codes(name: str, cells: Cells, counts: np.ndarray) -> dict[str, str | float]:
+    codes: dict[str, str | float] = {}
+    labels, first_rows = np.unique(cells.labels, return_index=True)
+    every_value_has_a_code = (counts[:, :-1].sum(axis=0) > 0).sum() >= (
+        len(FIELDS[name].categories) or 4
+    )
+    for label, row in zip(labels[labels >= 0], first_rows[labels >= 0], strict=True):
+        text, seen = cells.keys[cells.index[row]], counts[label]
+        if seen[:-1].any():
+            codes[text] = FIELDS[name].value_of(seen[:-1].argmax())
+        elif seen[-1] and (every_value_has_a_code or word(text) not in vocabulary(name)):
+            codes[text] = MISSING
+    return dict(sorted(codes.items()))
+
+
+def _unmeasured_columns(
+    cells: Mapping[str, Cells], taken: dict[str, Column], patient: np.ndarray
+) -> dict[str, Column]:
+    """Named columns for tests that hardly any of these patients had, so that values cannot tell."""
+    columns = {}
+    for name, values in public_patients().values.items():
+        named = [header for header in cells if header not in taken and _is_named(header, name)]
+        if named and np.isnan(values[patient[patient >= 0]]).all():
+            header = named[0]
+            columns[header] = as_field(header, cells[header]) or Column.of_field(name, header)
+    return columns

@@ -1,0 +1,83 @@
+"""Comparing a copy's values with the source's, and blanking those that were invented."""
+
+import numpy as np
+
+from cardiorisk.audit.uci.linking import Links, tolerance
+from cardiorisk.audit.uci.public import public_patients
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.findings import Finding
+from cardiorisk.common.wording import counted, listed, quoted
+
+
+def blank_filled_values(
+    matrix: np.ndarray, columns: list[Column], links: Links, y: np.ndarray | None = None
+) -> list[Finding]:
+    """Set back to missing, in place, the results of tests that a public patient never had."""
+    counts, from_outcome, rows = {}, [], np.zeros(len(matrix), dtype=bool)
+    for column, values in zip(columns, matrix.T, strict=True):
+        name = column.name if column.is_field else _field_behind(values, links)
+        if name not in public_patients().values:
+            continue
+        filled = links.never_measured(name) & ~np.isnan(values)
+        if filled.any():
+            counts[column.source] = int(filled.sum())
+            if y is not None and _splits_cleanly(values[filled], y[filled]):
+                from_outcome.append(column.source)
+            values[filled] = np.nan
+            rows |= filled
+    if not counts:
+        return []
+    seen = (
+        f"{counted(int(rows.sum()), 'row')} hold results of tests that those patients never had: "
+        f"{listed((f'{source} ({count})' for source, count in counts.items()), most=13)}."
+    )
+    why = "An invented value is not a measurement."
+    if from_outcome:
+        why = (
+            f"Those of {listed(from_outcome)} were filled in from the outcome, so they give the "
+            "diagnosis away and inflate every score."
+        )
+    done = "They are set back to missing."
+    return [Finding("filled-values", seen, done, why, int(rows.sum()), "repair")]
+
+
+def _field_behind(values: np.ndarray, links: Links) -> str:
+    """The public field from which a plain column, such as a one-hot indicator, was derived."""
+    levels, codes = np.unique(values, return_inverse=True)
+    for name, measured in public_patients().values.items() if len(levels) <= 5 else ():
+        rows = links.linked & ~links.never_measured(name) & ~np.isnan(values)
+        source = np.unique(measured[links.patient[rows]], return_inverse=True)[1]
+        pairs = len(np.unique(source * 5 + codes[rows]))
+        if rows.sum() >= 50 and len(np.unique(codes[rows])) > 1 and pairs == source.max() + 1:
+            return name
+    return ""
+
+
+def _splits_cleanly(values: np.ndarray, y: np.ndarray) -> bool:
+    sick, healthy = values[y == 1], values[y == 0]
+    if min(len(sick), len(healthy)) < 5:
+        return False
+    return bool(sick.min() > healthy.max() or sick.max() < healthy.min())
+
+
+def compare_with_source(matrix: np.ndarray, columns: list[Column], links: Links) -> list[Finding]:
+    """Report single values that differ from the source; stop at a column that mixes codings."""
+    differs = np.zeros(len(matrix), dtype=bool)
+    for column, values in zip(columns, matrix.T, strict=True):
+        if column.is_field and column.name in public_patients().values:
+            gaps = np.abs(values - public_patients().values[column.name][links.patient])
+            wrong = links.linked & (gaps > tolerance(column))
+            if not column.is_measurement and wrong.sum() > max(10, links.linked.sum() / 20):
+                raise InputError(
+                    f"The file contradicts itself or its source: {quoted(column.source)} disagrees "
+                    f"with the public UCI records in {counted(int(wrong.sum()), 'row')}. It may be "
+                    "stacked from copies with different codes. Use one copy, leave the column out "
+                    "with --drop, or add --as-is."
+                )
+            differs |= wrong
+    if not differs.any():
+        return []
+    rows = np.flatnonzero(differs) + 1
+    seen = f"A value differs from the source in {counted(len(rows), 'row')} ({listed(rows)})."
+    return [Finding("value-disagrees", seen, "The file's value is kept.", rows=len(rows))]

@@ -1,0 +1,75 @@
+"""`cardiorisk describe`."""
+
+from pathlib import Path
+from typing import Any
+
+from cardiorisk.cli.parameters import Json, ModelFile
+from cardiorisk.cli.terminal import log_written, show, show_json, show_table
+from cardiorisk.common.errors import InputError
+from cardiorisk.report import wording
+from cardiorisk.report.formats import METRICS, figure
+
+
+def describe(
+    *, model: ModelFile = None, template: Path | None = None, full: bool = False, json: Json = False
+) -> None:
+    """List a model's fields, units and training population.
+
+    Parameters
+    ----------
+    template
+        Write a blank CSV with the model's columns.
+    full
+        Print the whole equation too.
+    """
+    from cardiorisk.common.files import refuse_overwrite, write_files
+    from cardiorisk.model import description
+    from cardiorisk.model.file import load_model
+
+    loaded = load_model(model)
+    if template:
+        blank = description.template(loaded)
+        if template.is_file() and template.stat().st_size > len(blank.encode()):
+            raise InputError(f"{template} exists and may be filled in. Choose another name.")
+        refuse_overwrite([template], [loaded.path])
+        write_files({template: blank})
+    (show_json if json else show_model)(loaded.describe())
+    if full and not json:
+        show(f"\n{loaded}")
+    if template:
+        log_written([template])
+
+
+def show_model(about: dict[str, Any]) -> None:
+    show(f"{about['method']}: the risk of {about['outcome']}")
+    show(about["setting"])
+    figures = about["training"]["held_out"]
+    shown = (
+        f"{METRICS[name]} {figure(figures[name], name)}"
+        for name in ("auroc", "accuracy")
+        if name in figures
+    )
+    show(f"Held out in its study: {', '.join(shown)}.")
+    if about["holds_patient_rows"]:
+        show(wording.HOLDS_ROWS)
+    show()
+    show_table(
+        ["Field", "Meaning", "Expected", "Test"],
+        [
+            [
+                each["name"],
+                each["label"],
+                each["expected"],
+                about["tests"].get(each["test"], {}).get("label", ""),
+            ]
+            for each in about["fields"]
+        ],
+    )
+    for each in about["fields"]:
+        if each["questions"]:
+            show()
+            show(
+                f"{each['name']} counts the yes answers to {', '.join(each['questions'])}. "
+                "Give the count, the three answers, or chest_pain = none, non-anginal, atypical "
+                "or typical."
+            )

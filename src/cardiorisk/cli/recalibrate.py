@@ -1,0 +1,50 @@
+"""`cardiorisk recalibrate`."""
+
+from pathlib import Path
+
+from cardiorisk.cli.parameters import Json, ModelFile, ReadingFlags
+from cardiorisk.cli.terminal import log, log_findings, log_written, show, show_json
+from cardiorisk.cohort.options import ReadingOptions
+
+
+def recalibrate(
+    data: str | None = None,
+    /,
+    *,
+    out: Path,
+    prevalence: float | None = None,
+    model: ModelFile = None,
+    json: Json = False,
+    reading: ReadingFlags = None,
+) -> None:
+    """Move a model to a new setting, from local outcomes or a prevalence.
+
+    Parameters
+    ----------
+    data
+        A file of local patients with known outcomes.
+    out
+        The model file to write.
+    prevalence
+        The local share with disease, as a fraction.
+    """
+    from cardiorisk.common.files import refuse_overwrite
+    from cardiorisk.model.file import load_model
+    from cardiorisk.report.wording import HOLDS_ROWS
+    from cardiorisk.studies.recalibration import recalibrate_and_audit
+
+    loaded, reading = load_model(model), reading or ReadingOptions()
+    refuse_overwrite([out], [data, loaded.path, reading.codebook])
+    moved, findings = recalibrate_and_audit(data, loaded, prevalence, reading)
+    log_findings(findings)
+    moved.save(out)
+    about = moved.describe()
+    if json:
+        show_json(about)
+    else:
+        line = about["recalibrations"][-1]
+        show(about["setting"])
+        show(f"New log-odds = {line['intercept']:+.3f} + {line['slope']:.3f} × old log-odds.")
+    if moved.holds_rows:
+        log(f"Warning: {HOLDS_ROWS}")
+    log_written([out])

@@ -1,0 +1,131 @@
+"""Scoring for `cardiorisk predict`: one patient from pairs, or a file block by block."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from cardiorisk.cli.patient import show_patient
+from cardiorisk.cli.terminal import log, log_findings, show_json
+from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.patients import NewPatients
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.files import refuse_overwrite, replacing
+from cardiorisk.common.wording import counted, quoted
+from cardiorisk.model.assessment import assessments
+from cardiorisk.model.description import setting
+from cardiorisk.model.model import Model, raise_first_error
+from cardiorisk.report.wording import NOT_A_DEVICE
+
+if TYPE_CHECKING:
+    from cardiorisk.tables.table import Table
+
+MOST_ERRORS_TOLD = 10
+ROWS_ASSESSED_AT_ONCE = 2000
+
+
+def predict_patients(
+    model: Model,
+    words: Sequence[str],
+    options: ReadingOptions,
+    out: Path | None,
+    as_json: bool,
+    costs: Path | None,
+) -> int:
+    is_file = len(words) == 1 and ("=" not in words[0] or Path(words[0]).exists())
+    if out:
+        refuse_overwrite(
+            [out], [words[0] if is_file else None, model.path, options.codebook, costs]
+        )
+        if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".gz", ".zip", ".cardiorisk"):
+            raise InputError(f"--out writes CSV or JSON, so it cannot be named {out.name}.")
+    if is_file:
+        from cardiorisk.model.tables import read_patients
+
+        return _score_blocks(model, read_patients(model, words[0], options), out, as_json)
+
+    record = _record(words, model)
+    patients = model.read([record], options.codebook)
+    raise_first_error(patients)
+    log_findings(each for each in patients.findings if each.level == "repair")
+    if out:
+        import pandas as pd
+
+        from cardiorisk.tables.table import Table
+
+        patients.findings = []
+        return _score_blocks(model, iter([(Table(pd.DataFrame([record])), patients)]), out, as_json)
+    items = assessments(model, patients)
+    if as_json:
+        show_json(items)
+    else:
+        labels = {column.name: column.label for column in model.columns}
+        show_patient(items[0], labels, setting(model), model.costs.currency)
+    return 0
+
+
+def _record(pairs: Sequence[str], model: Model) -> dict[str, str]:
+    if not pairs:
+        raise InputError(
+            f"Give a file of patients, or one patient as field=value pairs, such as "
+            f"{model.columns[0].name}=... `cardiorisk describe` lists the fields."
+        )
+    record: dict[str, str] = {}
+    for pair in pairs:
+        name, sign, value = pair.partition("=")
+        if not sign:
+            raise InputError(
+                f"{quoted(pair)} is not a field=value pair. Give one file, or pairs with no space "
+                "around the sign; quote a value that has spaces."
+            )
+        if record.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice, with different values.")
+    return record
+
+
+@contextmanager
+def _writing(out: Path | None) -> Iterator[TextIO | None]:
+    if out is None:
+        yield None
+        return
+    with replacing(out) as (draft,), draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+def _score_blocks(
+    model: Model, blocks: Iterator[tuple["Table", NewPatients]], out: Path | None, as_json: bool
+) -> int:
+    from cardiorisk.common.progress import progress_bar
+    from cardiorisk.model.tables import scored_csv
+
+    rows = errors = 0
+    with _writing(out) as file, progress_bar("Scoring", None, shown=file is not None) as advance:
+        is_json_file = out is not None and out.suffix.lower() == ".json"
+        json_streams = [each for each in (as_json and sys.stdout, is_json_file and file) if each]
+        csv_stream = None if is_json_file else file or (None if as_json else sys.stdout)
+        for table, patients in blocks:
+            log_findings(patients.findings)
+            for row in sorted(patients.errors)[: max(MOST_ERRORS_TOLD - errors, 0)]:
+                log(f"Row {rows + row + 1}: {patients.error(row)}")
+            if csv_stream:
+                csv_stream.write(scored_csv(model, table, patients, header=not rows))
+            for start in range(
+                0, len(patients.matrix) if json_streams else 0, ROWS_ASSESSED_AT_ONCE
+            ):
+                items = assessments(model, patients.part(start, start + ROWS_ASSESSED_AT_ONCE))
+                text = (",\n" if rows + start else "[\n") + ",\n".join(map(json.dumps, items))
+                for stream in json_streams:
+                    stream.write(text)
+            rows, errors = rows + len(patients.matrix), errors + len(patients.errors)
+            advance()
+        for stream in json_streams:
+            stream.write("\n]\n")
+    log(f"Scored {rows - errors:,} of {counted(rows, 'row')} for the risk of {model.outcome}.")
+    log(f"{setting(model)} {NOT_A_DEVICE}")
+    if out:
+        log(f"Wrote {out}")
+    if errors:
+        log(f"Error: {counted(errors, 'row')} could not be scored; each has its reason in `error`.")
+    return 2 if errors else 0

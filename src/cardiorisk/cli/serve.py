@@ -1,0 +1,33 @@
+"""`cardiorisk serve`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from cardiorisk.cli.parameters import CostsFile, ModelFile
+from cardiorisk.cli.terminal import log
+
+
+def serve(
+    *,
+    model: ModelFile = None,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: Annotated[str | None, Parameter(env_var="CARDIORISK_TOKEN")] = None,
+    costs: CostsFile = None,
+) -> None:
+    """Serve a calculator page and an HTTP API for a model.
+
+    Parameters
+    ----------
+    host
+        The address to listen on. Any but loopback needs a token.
+    port
+        The port; 0 picks a free one.
+    token
+        A secret of 16 or more characters that callers must send.
+    """
+    from cardiorisk.model.file import load_model
+    from cardiorisk.server.running import serve as run_server
+
+    run_server(load_model(model).with_costs(costs), host, port, token, log)

@@ -1,0 +1,1 @@
+"""Medical knowledge: fields, units, angina, tests and published scores."""

@@ -1,0 +1,1 @@
+"""What a table's cells mean: codebooks, cohorts, outcomes and new patients."""

@@ -1,0 +1,89 @@
+"""What the user's options and codebook say of a table's columns."""
+
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.cohort.codebook_file import CodebookFile
+from cardiorisk.cohort.inference import as_category
+from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.spelling import key, word
+from cardiorisk.common.wording import quoted
+from cardiorisk.tables.limits import MAX_CATEGORIES
+from cardiorisk.tables.table import Table
+
+
+def dropped_columns(table: Table, names: list[str]) -> list[str]:
+    """The headers that --drop names, each alone or several with commas between."""
+    parts = (part for name in names for part in ([name] if table.find(name) else name.split(",")))
+    return [table.require(part, "--drop") for part in parts]
+
+
+class Roles(NamedTuple):
+    target: str
+    positive: list[str]
+    site: str
+    patient_id: str
+    dropped: list[str]
+
+
+def _is_clean(table: Table, book: CodebookFile) -> bool:
+    """Whether this is the table that `audit --write` saved, whose names are not the source's."""
+    names = {entry.field or name for name, entry in book.columns.items()}
+    roles = {"disease", "outcome", "site", "patient_id", book.target, book.patient_id}
+    return bool(names) and set(table.frame) - names <= roles
+
+
+def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> Roles:
+    """What the options say and, where they are silent, the codebook."""
+
+    def header(given: str | None, option: str, in_book: str) -> str:
+        if given or not in_book:
+            return table.require(given, option) if given else ""
+        return (
+            (table.find(in_book) or "")
+            if _is_clean(table, book)
+            else table.require(in_book, "The codebook")
+        )
+
+    target = header(options.target, "--target", book.target)
+    is_books = not book.target or table.find(book.target) == target
+    in_cells = set(table.cells[target].keys) if target else set()
+    values = options.positive or map(str, book.positive if is_books else [])
+    return Roles(
+        target,
+        [
+            part
+            for each in values
+            for part in ([each] if key(each) in in_cells else each.split(","))
+        ],
+        header(options.site, "--site", book.site),
+        header(options.patient_id, "--patient-id", book.patient_id),
+        dropped_columns(table, options.drop) + [header(None, "", name) for name in book.drop],
+    )
+
+
+def _is_typo(name: str, table: Table, book: CodebookFile) -> bool:
+    unlisted = [word(header) for header in table.frame if header not in book.columns]
+    return bool(get_close_matches(word(name), unlisted, cutoff=0.85))
+
+
+def stated_columns(table: Table, book: CodebookFile, must_exist: bool = True) -> dict[str, Column]:
+    """The columns that a user's codebook describes, by header."""
+    columns = {}
+    for name, entry in book.columns.items():
+        header = table.find(name)
+        if (
+            header is None
+            and not _is_clean(table, book)
+            and (must_exist or _is_typo(name, table, book))
+        ):
+            table.require(name, "The codebook")
+        if header is not None:
+            listless = entry.kind == "category" and not entry.categories
+            seen = as_category(header, table.cells[header]).categories if listless else []
+            columns[header] = entry.column(header, seen)
+            if len(columns[header].categories) > MAX_CATEGORIES:
+                raise InputError(f"{quoted(header)} has over {MAX_CATEGORIES} categories.")
+    return columns

@@ -1,1 +1,0 @@
-"""Folds, held-out predictions, and every figure computed from them."""

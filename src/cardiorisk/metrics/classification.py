@@ -1,0 +1,31 @@
+"""Figures at a threshold. They pool the folds, and a risk at the threshold is positive."""
+
+import numpy as np
+
+from cardiorisk.metrics.heldout import HeldOut
+from cardiorisk.metrics.intervals import Figure, figure, proportion, undefined
+
+
+def classification(held: HeldOut, called: np.ndarray) -> dict[str, Figure]:
+    sick = held.outcome == 1
+
+    def right_among(entries: np.ndarray) -> Figure:
+        return proportion(called == sick, entries, held.group, held.repeats)
+
+    overlap = right_among(called | sick)  # F1 is a rising function of this proportion
+    shares = [overlap["value"], overlap["low"], overlap["high"]]
+    f1 = [2 * share / (1 + share) for share in shares if share is not None]
+    return {
+        "accuracy": right_among(np.ones(len(sick), dtype=bool)),
+        "sensitivity": right_among(sick),
+        "specificity": right_among(~sick),
+        "precision": right_among(called),
+        "npv": right_among(~called),
+        "f1": figure(*f1) if f1 else undefined(),
+    }
+
+
+def confusion(held: HeldOut, called: np.ndarray) -> dict[str, float]:
+    """Counts for one repeat, on average."""
+    counts = np.bincount(2 * held.outcome + called, minlength=4) / held.repeats
+    return dict(zip(("tn", "fp", "fn", "tp"), counts.tolist(), strict=True))

@@ -1,0 +1,128 @@
+"""Models that compare a patient with stored training patients."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from cardiorisk.common.numerics import in_blocks, logit
+from cardiorisk.predictors.base import (
+    Floats,
+    Integers,
+    Step,
+    require,
+    require_indices,
+    require_shape,
+)
+from cardiorisk.predictors.columns import Discretise, Encode
+
+
+def squared_distances(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    squares = X @ (-2 * rows.T)
+    squares += np.einsum("ij,ij->i", rows, rows)
+    squares += np.einsum("ij,ij->i", X, X)[:, None]
+    return np.maximum(squares, 0, out=squares)
+
+
+def nearest(X: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Positions of the nearest rows, nearest first, and their distances."""
+    # Each key is a rounded distance with the row's position in its last digits, so that ties fall
+    # the same way on every machine and a plain partition finds both.
+    keys = squared_distances(X, rows)
+    keys *= 2**16
+    np.minimum(np.rint(keys, out=keys), 2**52 // len(rows), out=keys)
+    keys *= len(rows)
+    keys += np.arange(len(rows))
+    keys.partition(min(count, len(rows)) - 1, axis=1)
+    squares, positions = np.divmod(np.sort(keys[:, :count], axis=1).astype(np.int64), len(rows))
+    return positions, np.sqrt(squares / 2**16)
+
+
+def running_votes(outcomes: np.ndarray, distances: np.ndarray, by_distance: bool) -> np.ndarray:
+    """The log-odds from the first 1, 2, ... neighbours, with half a vote added to each side."""
+    weights = 1 / (distances + 1e-6) if by_distance else np.ones_like(distances)
+    share = np.cumsum(weights * outcomes, axis=1) / np.cumsum(weights, axis=1)
+    count = np.arange(1, outcomes.shape[1] + 1)
+    return logit((share * count + 0.5) / (count + 1))
+
+
+class _StoredRows(Step):
+    holds_rows: ClassVar[bool] = True
+    rows: Floats
+
+    def _check_rows(self, width: int, **one_per_row: np.ndarray) -> None:
+        require(self.rows.ndim == 2 and self.rows.size, "rows is not a table")
+        require_shape("rows", self.rows, len(self.rows), width)
+        for name, array in one_per_row.items():
+            require_shape(name, array, len(self.rows))
+
+
+class Vote(_StoredRows):
+    kind: Literal["neighbours"] = "neighbours"
+    outcome: Integers
+    count: int
+    by_distance: bool
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        def vote(block: np.ndarray) -> np.ndarray:
+            positions, distances = nearest(block, self.rows, self.count)
+            return running_votes(self.outcome[positions], distances, self.by_distance)[:, -1:]
+
+        return in_blocks(vote, X, len(self.rows))
+
+    def check(self, width: int) -> int:
+        self._check_rows(width, outcome=self.outcome)
+        require_indices("outcome", self.outcome, 2)
+        require(0 < self.count < 2**31, "count is not positive")
+        return 1
+
+
+class Kernel(_StoredRows):
+    """A weighted sum of Gaussian bumps around the stored rows."""
+
+    kind: Literal["kernel"] = "kernel"
+    weights: Floats
+    gamma: float
+    bias: float
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        def score(block: np.ndarray) -> np.ndarray:
+            return np.exp(-self.gamma * squared_distances(block, self.rows)) @ self.weights
+
+        return in_blocks(score, X, len(self.rows))[:, None] + self.bias
+
+    def check(self, width: int) -> int:
+        self._check_rows(width, weights=self.weights)
+        require(self.gamma > 0, "gamma is not positive")
+        return 1
+
+
+class LocalBayes(_StoredRows):
+    """Naive Bayes counted afresh among each patient's nearest neighbours."""
+
+    kind: Literal["local-bayes"] = "local-bayes"
+    encode: Encode  # gives the space in which `rows` lie
+    discretise: Discretise
+    codes: Integers  # the stored rows' discretised values; -1 is missing
+    levels: Integers
+    outcome: Integers
+    count: int
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        return in_blocks(self._score, X, len(self.rows) + self.count * X.shape[1])[:, None]
+
+    def _score(self, X: np.ndarray) -> np.ndarray:
+        positions, _ = nearest(self.encode.apply(X), self.rows, self.count)
+        own, codes = self.discretise.apply(X), self.codes[positions]
+        classes = (self.outcome[positions][:, None, :] == np.arange(2)[:, None]).astype(float)
+        alike, known = classes @ (codes == own[:, None, :]), classes @ (codes >= 0)
+        terms = np.log((alike + 1) / (known + self.levels)) * ~np.isnan(own)[:, None, :]
+        scores = terms.sum(axis=2) + np.log(classes.sum(axis=2) + 1)
+        return scores[:, 1] - scores[:, 0]
+
+    def check(self, width: int) -> int:
+        self._check_rows(self.encode.check(width), outcome=self.outcome)
+        require_shape("codes", self.codes, len(self.rows), self.discretise.check(width))
+        require_shape("levels", self.levels, width)
+        require_indices("outcome", self.outcome, 2)
+        require(0 < self.count < 2**31 and (self.levels > 0).all(), "a count is not positive")
+        return 1

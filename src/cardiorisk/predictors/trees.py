@@ -1,0 +1,64 @@
+"""Decision trees, alone, averaged or summed."""
+
+from typing import Literal
+
+import numpy as np
+
+from cardiorisk.common.numerics import in_blocks, logit
+from cardiorisk.predictors.base import (
+    Floats,
+    Integers,
+    Step,
+    require,
+    require_indices,
+    require_shape,
+)
+
+
+class Trees(Step):
+    """All trees' nodes in shared arrays. A row goes left if its value is at most the threshold."""
+
+    kind: Literal["trees"] = "trees"
+    roots: Integers
+    column: Integers
+    threshold: Floats
+    left: Integers  # -1 at a leaf
+    right: Integers
+    value: Floats
+    leaves_hold: Literal["risk", "log-odds"]  # risks are averaged; log-odds are summed
+    bias: float = 0.0
+
+    def leaves(self, X: np.ndarray) -> np.ndarray:
+        """The leaf that each row reaches in each tree."""
+        # The thresholds were chosen between single-precision values.
+        values = np.clip(X, -1e38, 1e38).astype(np.float32).ravel()
+        node = np.tile(self.roots, len(X))
+        start = np.repeat(np.arange(len(X)) * X.shape[1], len(self.roots))
+        children = np.column_stack([self.left, self.right]).ravel()
+        moving = np.flatnonzero(self.left[node] >= 0)
+        while moving.size:
+            at = node[moving]
+            at = children[2 * at + (values[start[moving] + self.column[at]] > self.threshold[at])]
+            node[moving] = at
+            moving = moving[self.left[at] >= 0]
+        return node.reshape(len(X), -1)
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        total = in_blocks(
+            lambda rows: self.value[self.leaves(rows)].sum(axis=1), X, len(self.roots)
+        )
+        if self.leaves_hold == "risk":
+            total = logit(total / len(self.roots), margin=1e-3)
+        return (total + self.bias)[:, None]
+
+    def check(self, width: int) -> int:
+        nodes = self.value.size
+        for name in ("column", "threshold", "left", "right", "value"):
+            require_shape(name, getattr(self, name), nodes)
+        require_shape("roots", self.roots, max(self.roots.size, 1))
+        require_indices("roots", self.roots, nodes)
+        inner = np.flatnonzero(self.left >= 0)
+        require_indices("column", self.column[inner], width)
+        for children in (self.left[inner], self.right[inner]):
+            require(((children > inner) & (children < nodes)).all(), "a child precedes its parent")
+        return 1

@@ -1,0 +1,1 @@
+"""Plans that split patients, and the held-out predictions that they give."""

@@ -1,0 +1,1 @@
+"""Developing, validating and recalibrating a model, with typed results."""

@@ -1,0 +1,76 @@
+"""A raw column as its distinct values, so that each is interpreted once however long the file."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from cardiorisk.common.spelling import LARGEST, key, quantity
+
+
+class Cells:
+    def __init__(self, series: pd.Series) -> None:
+        if series.dtype == object:
+            series = series.map(str, na_action="ignore")  # lists and the like cannot be hashed
+        elif series.dtype == np.float32:
+            series = series.astype(str).astype(float)  # 2.3, not 2.2999999523
+        self.index, distinct = pd.factorize(series, use_na_sentinel=False)
+        is_exact = distinct.dtype.kind in "iuf" and not (abs(distinct) >= LARGEST).any()
+        self.distinct = distinct.to_numpy(dtype=float if is_exact else object, na_value=np.nan)
+        self.counts = np.bincount(self.index, minlength=len(distinct))
+
+    @cached_property
+    def _has_signs(self) -> bool:
+        return len(self.distinct) < 20 and any(set(key(cell)) == {"+"} for cell in self.distinct)
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return np.array([key(cell, self._has_signs) for cell in self.distinct], dtype=object)
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """Each distinct value that is a bare number; NaN for the rest."""
+        numbers = np.array(pd.to_numeric(self.distinct, errors="coerce"), dtype=float)
+        for position in np.flatnonzero(~np.isfinite(numbers)):
+            number, unit = quantity(key(self.distinct[position]))
+            numbers[position] = np.nan if unit else number
+        return np.where(np.abs(numbers) < LARGEST, numbers, np.nan)
+
+    @cached_property
+    def texts(self) -> dict[int, str]:
+        """The keys of the distinct values that are neither blank nor a bare number."""
+        others = np.flatnonzero(np.isnan(self.numbers))
+        return {int(at): text for at in others if (text := key(self.distinct[at], self._has_signs))}
+
+    @cached_property
+    def amounts(self) -> np.ndarray:
+        """`numbers`, and also those with a unit typed after them."""
+        amounts = self.numbers.copy()
+        for position, text in self.texts.items():
+            amounts[position] = quantity(text)[0]
+        return np.where(np.abs(amounts) < LARGEST, amounts, np.nan)
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        filled = ~np.isnan(self.numbers)
+        filled[list(self.texts)] = True
+        return filled
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """A code for each row, equal where the keys are equal; -1 for a blank."""
+        codes = pd.factorize(self.numbers)[0]
+        words = pd.factorize(np.array(list(self.texts.values()), dtype=object))[0]
+        codes[list(self.texts)] = codes.max(initial=-1) + 1 + words
+        return codes[self.index]
+
+    @property
+    def variety(self) -> int:
+        return int(self.labels.max(initial=-1)) + 1
+
+    def share(self, among_distinct: np.ndarray) -> float:
+        """The share of the filled rows whose distinct value is marked."""
+        return self.counts[among_distinct & self.filled].sum() / max(self.counts @ self.filled, 1)
+
+    def rows_of(self, positions: list[int]) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.index, positions))

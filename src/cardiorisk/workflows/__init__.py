@@ -1,1 +1,0 @@
-"""The jobs that users start: study, validate, recalibrate, predict and reproduce."""
