@@ -9,13 +9,14 @@ import cardiorisk as cr
 from benchmarks.cohorts import OTHER
 from benchmarks.rivals.learners import LEARNERS
 from cardiorisk.clinical.costs import HISTORY, Costs
+from cardiorisk.cohort.outcome import Outcome
 from cardiorisk.estimators.sample import balanced_subset
-from cardiorisk.methods.training import FitOptions
-from cardiorisk.metrics.discrimination import concordance
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.discrimination import concordance_by_fold
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import corrected_t
 from cardiorisk.resampling.comparison import difference
-from cardiorisk.resampling.plans import Data, make_splits
+from cardiorisk.resampling.plans import Split, SplitPlan, stratified_folds
 
 OURS = "recommended"
 
@@ -37,7 +38,7 @@ def held_out(cohort, pairs, folds, names=(OURS, *LEARNERS)):
     y = cohort.y.to_numpy()
     patient = np.concatenate([test for _, test in pairs])
     split = np.repeat(range(len(pairs)), [len(test) for _, test in pairs])
-    held = HeldOut(patient, *np.divmod(split, folds), patient, None, y[patient])
+    held = HeldOut(patient, *np.divmod(split, folds), patient, None, Outcome(y[patient]))
     for name in names:
         jobs = (delayed(_risk)(name, cohort.X, y, cohort.site, *pair) for pair in pairs)
         held.risks[name] = np.concatenate(Parallel(-1)(jobs))
@@ -45,22 +46,24 @@ def held_out(cohort, pairs, folds, names=(OURS, *LEARNERS)):
 
 
 def folds_of(cohort, folds, repeats):
-    tests = make_splits(Data.of(cohort, FitOptions()), folds, repeats).tests()
-    return [(np.delete(np.arange(cohort.patients), test), test) for test in tests]
+    splits = stratified_folds(TrainingSet.of(cohort), folds, repeats).splits
+    return [(split.training_rows(cohort.patients), split.test) for split in splits]
 
 
 def figures(held):
     """Each method's mean over folds, and our paired lead."""
 
+    plan = SplitPlan([Split(held.patient[held.fold == at], fold=at) for at in np.unique(held.fold)])
+
     def mean(values):
-        return np.mean(np.bincount(held.split, values) / np.bincount(held.split))
+        return held.mean_by_split(values).mean()
 
     return {
         name: {
-            "auroc": concordance(held, risk).value,
-            "accuracy": mean((risk >= 0.5) == held.outcome),
-            "brier": mean((risk - held.outcome) ** 2),
-            "lead": difference(held, OURS, name, "auroc"),
+            "auroc": concordance_by_fold(held, risk).value,
+            "accuracy": mean((risk >= 0.5) == held.outcome.event),
+            "brier": mean((risk - held.outcome.event) ** 2),
+            "lead": difference(plan, held, OURS, name, "auroc"),
         }
         for name, risk in held.risks.items()
     }

@@ -15,10 +15,10 @@ import cardiorisk as cr
 from benchmarks.cohorts import OTHER, clinic
 from cardiorisk.estimators import ramps
 from cardiorisk.estimators.sample import balanced_subset
-from cardiorisk.methods.training import FitOptions
-from cardiorisk.methods.tuning import fit_method
+from cardiorisk.methods.options import FitOptions
+from cardiorisk.methods.registry import parse_method
+from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.losses import log_losses
-from cardiorisk.resampling.plans import Data
 
 CONSTANTS = ("SHARED_DOUBT", "OWN_DOUBT", "LEAST_DOUBT", "UNKNOWN_SLOPE", "BEND")
 SIZES = (100, 300, 1000)
@@ -27,14 +27,14 @@ DRAWS = 12
 
 def trials():
     rng = np.random.default_rng(0)
-    real = {name: Data.of(cr.load(path), FitOptions()) for name, path in OTHER.items()}
+    real = {name: TrainingSet.of(cr.load(path), FitOptions()) for name, path in OTHER.items()}
     for draw in range(DRAWS):
-        simulated = Data.of(cr.load(clinic(5000, draw, noise_columns=4)), FitOptions())
+        simulated = TrainingSet.of(cr.load(clinic(5000, draw, noise_columns=4)), FitOptions())
         for name, data in (real | {"simulated": simulated}).items():
             for size in SIZES:
                 train = balanced_subset(data.sample.y, size, rng)
                 test = np.setdiff1d(balanced_subset(data.sample.y, 4000, rng), train)
-                yield name, data.training(train), data.sample.rows(test)
+                yield name, data.rows(train), data.sample.rows(test)
 
 
 def main():
@@ -42,7 +42,10 @@ def main():
 
     def loss(method="recommended"):
         losses = [
-            (name, log_losses(fit_method(method, training).risk(test.X), test.y).mean())
+            (
+                name,
+                log_losses(parse_method(method).fit(training).pipeline.risk(test.X), test.y).mean(),
+            )
             for name, training, test in cases
         ]
         return pd.DataFrame(losses).groupby(0)[1].mean()

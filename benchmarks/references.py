@@ -22,9 +22,9 @@ from benchmarks.rivals.grid_search import GRIDS
 from benchmarks.timing import call
 from cardiorisk.data.builtin import bundled
 from cardiorisk.estimators import NBTree
-from cardiorisk.methods.training import FitOptions, Training
-from cardiorisk.methods.tuning import fit_method
-from cardiorisk.resampling.plans import Data
+from cardiorisk.methods.options import FitOptions
+from cardiorisk.methods.registry import parse_method
+from cardiorisk.methods.training import TrainingSet
 from cardiorisk.selection import CFSSelector
 
 SEEDS = range(1, 6)
@@ -71,14 +71,12 @@ def cfs_agrees(name, nominal):
 
 
 def own_learners():
-    data = Data.of(cr.load("cleveland"), FitOptions())
+    data = TrainingSet.of(cr.load("cleveland"), FitOptions())
     sample = data.sample.encoded
     for name in ("logistic", "knn", "adaboost", "mlp"):
         search = GridSearchCV(*GRIDS[name], scoring="roc_auc", cv=5)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-            ours, _ = call(
-                lambda name=name: fit_method(name, Training(sample, (), FitOptions())), 5
-            )
+            ours, _ = call(lambda name=name: parse_method(name).fit(TrainingSet(sample, ())), 5)
             theirs, _ = call(lambda search=search: search.fit(sample.X, sample.y))
         yield {"method": name, "ours": ours, "theirs": theirs}
 

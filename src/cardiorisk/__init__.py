@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from cardiorisk.common.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from cardiorisk.api.recalibrate import recalibrate
+    from cardiorisk.api.reproduce import reproduce
+    from cardiorisk.api.study import study
+    from cardiorisk.api.validate import validate
     from cardiorisk.audit.loading import load
     from cardiorisk.common.errors import InputError
     from cardiorisk.methods.classifier import method
     from cardiorisk.model.file import load_model
-    from cardiorisk.papers.reproduction import reproduce
-    from cardiorisk.studies.development import study
-    from cardiorisk.studies.recalibration import recalibrate
-    from cardiorisk.studies.validation import validate
 
 __all__ = [
     "InputError",
@@ -32,10 +32,10 @@ _HOMES = {
     "load": "audit.loading",
     "load_model": "model.file",
     "method": "methods.classifier",
-    "recalibrate": "studies.recalibration",
-    "reproduce": "papers.reproduction",
-    "study": "studies.development",
-    "validate": "studies.validation",
+    "recalibrate": "api.recalibrate",
+    "reproduce": "api.reproduce",
+    "study": "api.study",
+    "validate": "api.validate",
 }
 
 

@@ -10,7 +10,7 @@ from scipy.special import expit, logit, ndtr
 from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
-from cardiorisk.estimators.sample import Sample
+from cardiorisk.cohort.outcome import Outcome
 from cardiorisk.metrics.curves import net_benefit
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import corrected_t
@@ -68,7 +68,7 @@ def test_every_figure_can_be_recomputed(uci_study, tmp_path):
 
 def held_out(y, folds=1, copies=1):
     rows = np.repeat(np.arange(len(y)), copies)
-    held = HeldOut.of_one_test(Sample(np.zeros((len(rows), 1)), y[rows], np.zeros(1), rows))
+    held = HeldOut(rows, 0 * rows, 0 * rows, rows, None, Outcome(y[rows]))
     held.fold = rows % folds
     return held
 

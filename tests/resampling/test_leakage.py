@@ -10,11 +10,15 @@ from simulated import private_cohort
 import cardiorisk as cr
 from cardiorisk.estimators.folds import patient_groups
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.registry import DEFAULT, REDUCERS
-from cardiorisk.methods.training import FitOptions
-from cardiorisk.metrics.discrimination import concordance
-from cardiorisk.resampling.crossvalidation import CrossValidation, fold_tasks, others, try_methods
-from cardiorisk.resampling.plans import Data, make_splits
+from cardiorisk.methods.options import FitOptions
+from cardiorisk.methods.registry import DEFAULT, REDUCERS, parse_method
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.discrimination import concordance_by_fold
+from cardiorisk.resampling.crossvalidation import (
+    cross_validate,
+    fit_split,
+)
+from cardiorisk.resampling.plans import Split, stratified_folds
 
 SEVEN = ["logistic", "naive-bayes", "knn", "svm", "adaboost", "forest", "mlp"]
 QUICK = FitOptions(quick=True)
@@ -25,18 +29,18 @@ def mean_aurocs(names, make_sample, fields=None, within_site=False):
     for seed in range(20):
         sample = make_sample(np.random.default_rng(seed))
         sample.groups = patient_groups(sample.X)
-        data = Data(sample, fields or ("",) * sample.X.shape[1], replace(QUICK, seed=seed))
-        splits = make_splits(data, 3, 1)
-        held = CrossValidation.gather(
-            data, splits, [task(data) for task in fold_tasks(names, [], splits)]
-        ).held
-        found.append([concordance(held, held.risks[name], within_site).value for name in names])
+        data = TrainingSet(sample, fields or ("",) * sample.X.shape[1], replace(QUICK, seed=seed))
+        plan = stratified_folds(data, 3, 1)
+        held = cross_validate(list(map(parse_method, names)), data, plan).held
+        found.append(
+            [concordance_by_fold(held, held.risks[name], within_site).value for name in names]
+        )
     return pytest.approx(np.mean(found, axis=0), abs=0.03)
 
 
 @pytest.mark.parametrize("copies", [1, 4])
 def test_shuffled_outcomes_score_one_half(cleveland, copies):
-    data, rows = Data.of(cleveland, QUICK), np.repeat(np.arange(303), copies)
+    data, rows = TrainingSet.of(cleveland, QUICK), np.repeat(np.arange(303), copies)
     names = [*SEVEN, "recommended"]
     found = mean_aurocs(
         names,
@@ -47,7 +51,7 @@ def test_shuffled_outcomes_score_one_half(cleveland, copies):
 
 
 def test_shuffling_within_hospitals_scores_one_half_within_them(uci):
-    data = Data.of(uci, QUICK)
+    data = TrainingSet.of(uci, QUICK)
 
     def shuffled(rng):
         return replace(data.sample, y=uci.y.groupby(uci.site).transform(rng.permutation).to_numpy())
@@ -67,12 +71,16 @@ def test_no_reducer_finds_anything_in_noise(reducer):
     assert mean_aurocs([f"{reducer}+naive-bayes"], noise) == [0.5]
 
 
-def test_held_out_patients_have_no_say_in_any_model(cleveland):
-    data, test = Data.of(cleveland, QUICK), np.arange(0, 303, 3)
+def test_held_out_patients_do_not_influence_any_model(cleveland):
+    data, test = TrainingSet.of(cleveland, QUICK), np.arange(0, 303, 3)
     changed = replace(data.sample, X=data.sample.X.copy(), y=data.sample.y.copy())
-    changed.y[test], changed.X[test[1:]] = 1 - changed.y[test], changed.X[others(test, data)][:100]
+    changed.y[test], changed.X[test[1:]] = (
+        1 - changed.y[test],
+        changed.X[np.arange(303) % 3 > 0][:100],
+    )
     before, after = (
-        try_methods(list(DEFAULT), [], test, each) for each in (data, replace(data, sample=changed))
+        fit_split(list(map(parse_method, DEFAULT)), [], Split(test), each)
+        for each in (data, replace(data, sample=changed))
     )
     assert [before[name].risk[0] for name in DEFAULT] == pytest.approx(
         [after[name].risk[0] for name in DEFAULT], abs=1e-9
@@ -83,7 +91,8 @@ def test_twins_and_visits_stay_on_one_side_of_every_split():
     table = private_cohort(150).assign(mrn=[f"P{at}" for at in range(150)])
     twins = table[:3].assign(mrn=["x", "y", "z"], disease=1 - table["disease"][:3])
     visits = table.assign(age=table["age"] + 1, mrn=table["mrn"].str.lower())
-    data = Data.of(cr.load(pd.concat([table, visits, twins]), patient_id="mrn"), QUICK)
-    for fold in (make_splits(data, 5, 1).fold[0], data.training().fold):
+    data = TrainingSet.of(cr.load(pd.concat([table, visits, twins]), patient_id="mrn"), QUICK)
+    held = stratified_folds(data, 5, 1).held_out(data)
+    for fold in (held.fold[np.argsort(held.patient)], data.inner_fold):
         assert (fold[:150] == fold[150:300]).all()
         assert (fold[:3] == fold[300:]).all()

@@ -10,7 +10,7 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import refuse_overwrite, write_files
 
 
-class Results:
+class Outputs:
     """Figures as plain data, in `results`, and the files that show them."""
 
     file_names: ClassVar[tuple[str, ...]]
@@ -37,7 +37,18 @@ class Results:
         return paths
 
     def save(self, folder: str | Path) -> list[Path]:
-        """Write all of the files into a folder, or none of them."""
+        """Write all of the files into a folder, or none of them.
+
+        Parameters
+        ----------
+        folder : str or Path
+            It is made if need be. Earlier files of the same names are replaced.
+
+        Returns
+        -------
+        list of Path
+            The files written.
+        """
         paths = self.check_folder(folder, self.inputs)
         write_files(dict(zip(paths, self._texts(), strict=True)))
         return paths

@@ -28,14 +28,14 @@ def recalibrate(
     prevalence
         The local share with disease, as a fraction.
     """
+    from cardiorisk.api.recalibrate import recalibrate_with
     from cardiorisk.common.files import refuse_overwrite
     from cardiorisk.model.file import load_model
     from cardiorisk.report.wording import HOLDS_ROWS
-    from cardiorisk.studies.recalibration import recalibrate_and_audit
 
     loaded, reading = load_model(model), reading or ReadingOptions()
     refuse_overwrite([out], [data, loaded.path, reading.codebook])
-    moved, findings = recalibrate_and_audit(data, loaded, prevalence, reading)
+    moved, findings = recalibrate_with(data, loaded, prevalence, reading)
     log_findings(findings)
     moved.save(out)
     about = moved.describe()

@@ -1,5 +1,13 @@
 """`cardiorisk reproduce`."""
 
+from typing import TYPE_CHECKING
+
+from cardiorisk.cli.terminal import show_table
+from cardiorisk.report.formats import percent
+
+if TYPE_CHECKING:
+    from cardiorisk.papers.rows import PaperRow
+
 from pathlib import Path
 
 from cardiorisk.cli.parameters import Jobs, Json
@@ -26,11 +34,28 @@ def reproduce(
     seeds
         How many seeds, from 0, show each figure's spread.
     """
-    from cardiorisk.cli.views import show_papers
-    from cardiorisk.papers import reproduction as workflow
+    from cardiorisk.api import reproduce as api
 
-    workflow.Reproduction.check_folder(out, [])
-    result = workflow.reproduce(paper, seeds=seeds, jobs=jobs)
+    api.Reproduction.check_folder(out, [])
+    result = api.reproduce(paper, seeds=seeds, jobs=jobs)
     paths = result.save(out)
     (show_json if json else show_papers)(result.results)
     log_written(paths)
+
+
+def show_papers(rows: list["PaperRow"]) -> None:
+    show_table(
+        ["Paper", "Data", "Method", "Published", "Replicated", "Held out"],
+        [
+            [
+                row["paper"],
+                row["dataset"],
+                row["method"],
+                *(
+                    percent(each, 1, "–")
+                    for each in (row["published"], row["replicated"], row["held_out"])
+                ),
+            ]
+            for row in rows
+        ],
+    )

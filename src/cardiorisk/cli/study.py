@@ -1,11 +1,19 @@
 """`cardiorisk study`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated
 
-from cardiorisk.cli.parameters import CostsFile, Jobs, Json, ReadingFlags, Threshold
-from cardiorisk.cli.terminal import log, log_findings, log_written, show_json
+from cyclopts import Parameter
+
+from cardiorisk.cli.parameters import Json, ReadingFlags
+from cardiorisk.cli.terminal import log, log_findings, log_written, show, show_json, show_table
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.report import wording
+from cardiorisk.report.formats import METRICS, figure
+from cardiorisk.studies.config import StudyConfig
+
+if TYPE_CHECKING:
+    from cardiorisk.studies.results import StudyResult
 
 
 def study(
@@ -13,17 +21,7 @@ def study(
     /,
     *,
     out: Path = Path("cardiorisk-study"),
-    methods: str | None = None,
-    quick: bool = False,
-    folds: int | None = None,
-    repeats: int = 1,
-    seed: int = 0,
-    threshold: Threshold = 0.5,
-    calibration: Literal["auto", "sigmoid", "isotonic", "none"] = "auto",
-    save: str | None = None,
-    costs: CostsFile = None,
-    jobs: Jobs = None,
-    scheduler: str | None = None,
+    config: Annotated[StudyConfig | None, Parameter(name="*")] = None,
     json: Json = False,
     reading: ReadingFlags = None,
 ) -> None:
@@ -35,51 +33,41 @@ def study(
         A file, or one of uci, cleveland, hungary, switzerland, long-beach and statlog.
     out
         The folder to write to.
-    methods
-        Names such as logistic,pso+naive-bayes, or all.
-    quick
-        Five folds and lighter tuning, with no learning curve or stability check.
-    folds
-        Outer folds; by default 10, or 5 above 2,000 patients.
-    repeats
-        Times to repeat the cross-validation with new folds.
-    seed
-        Fixes the folds and every other random choice.
-    calibration
-        For the tuned methods. auto is sigmoid for all but logistic regression.
-    save
-        The method to save; by default recommended, or else the best that embeds no patient.
-    scheduler
-        The address of a Dask scheduler to run on.
     """
     from cardiorisk.common.workers import workers
 
-    with workers(jobs, scheduler) as runner:  # helpers start up while this process does
+    config = config or StudyConfig()
+    with workers(config.jobs, config.scheduler) as run:  # helpers start up while this process does
+        from cardiorisk.api.study import Study, study_with
         from cardiorisk.audit.loading import load_with
-        from cardiorisk.cli.views import show_study
-        from cardiorisk.report.wording import HOLDS_ROWS, headcount
-        from cardiorisk.studies import development as workflow
 
         cohort = load_with(data, reading or ReadingOptions())
-        workflow.Study.check_folder(out, [*cohort.inputs, costs])
-        log(headcount(cohort.summary()))
+        Study.check_folder(out, [*cohort.inputs, config.costs])
+        log(wording.headcount(cohort.summary()))
         log_findings(cohort.findings)
         log("")
-        result = workflow.study(
-            cohort,
-            methods,
-            quick=quick,
-            folds=folds,
-            repeats=repeats,
-            seed=seed,
-            threshold=threshold,
-            calibration=calibration,
-            save=save,
-            costs=costs,
-            runner=runner,
-        )
+        result = study_with(cohort, config, run)
     paths = result.save(out)
     (show_json if json else show_study)(result.results)
     if result.model.holds_rows:
-        log(f"\nWarning: {HOLDS_ROWS}")
+        log(f"\nWarning: {wording.HOLDS_ROWS}")
     log_written(paths)
+
+
+def show_study(results: "StudyResult") -> None:
+    comparison = results["comparison"]
+    metrics = list(dict.fromkeys([comparison["ranked_by"], "auroc", "accuracy", "brier"]))
+    marks = {comparison["best"]: "best"} | dict.fromkeys(comparison["tied_with_best"], "tied")
+    show_table(
+        ["Method", *(METRICS[each] for each in metrics), ""],
+        [
+            [name]
+            + [figure(results["methods"][name][each], each, each == metrics[0]) for each in metrics]
+            + [marks.get(name, "")]
+            for name in comparison["ranking"]
+        ]
+        + [[name, "failed"] for name in results["failures"]],
+    )
+    for sentence in wording.study_conclusion(results):
+        show()
+        show(sentence)

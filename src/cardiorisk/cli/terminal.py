@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ def show_json(document: Any) -> None:
     print(json.dumps(document, indent=1, allow_nan=False))
 
 
-def finding_line(finding: dict[str, Any]) -> str:
+def finding_line(finding: Mapping[str, Any]) -> str:
     return f"{finding['level']:>7}: {finding['message']}"
 
 

@@ -1,5 +1,15 @@
 """`cardiorisk validate`."""
 
+from typing import TYPE_CHECKING
+
+from cardiorisk.cli.terminal import finding_line, show, show_table
+from cardiorisk.report import wording
+from cardiorisk.report.formats import METRICS, figure
+from cardiorisk.studies.config import DEFAULT_THRESHOLD
+
+if TYPE_CHECKING:
+    from cardiorisk.studies.results import ValidationResult
+
 from pathlib import Path
 
 from cardiorisk.cli.parameters import Json, ModelFile, ReadingFlags, Threshold
@@ -13,7 +23,7 @@ def validate(
     *,
     model: ModelFile = None,
     out: Path = Path("cardiorisk-validation"),
-    threshold: Threshold = 0.5,
+    threshold: Threshold = DEFAULT_THRESHOLD,
     json: Json = False,
     reading: ReadingFlags = None,
 ) -> None:
@@ -26,15 +36,20 @@ def validate(
     out
         The folder to write to.
     """
-    from cardiorisk.cli.terminal import finding_line
-    from cardiorisk.cli.views import show_validation
-    from cardiorisk.studies import validation as workflow
+    from cardiorisk.api import validate as api
 
-    result = workflow.validate(
-        data, model, threshold=threshold, **vars(reading or ReadingOptions())
-    )
+    api.Validation.check_folder(out, [])
+    result = api.validate(data, model, threshold=threshold, **vars(reading or ReadingOptions()))
     for finding in result.results["findings"]:
         log(finding_line(finding), " " * 9)
     paths = result.save(out)
     (show_json if json else show_validation)(result.results)
     log_written(paths)
+
+
+def show_validation(results: "ValidationResult") -> None:
+    rows = [[METRICS[name], figure(each, name)] for name, each in results["metrics"].items()]
+    show_table(["Figure", "Value (95% interval)"], rows)
+    for sentence in wording.validation_conclusion(results):
+        show()
+        show(sentence)

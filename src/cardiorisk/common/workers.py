@@ -16,26 +16,45 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, cpu_count
 from threadpoolctl import ThreadpoolController
 
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
 
 Task = Callable[[Any], Any]  # it gets the data that all tasks share
-Progress = Callable[[], None]
-Runner = Callable[[Any, Sequence[Task], Progress], list[Any]]
+Advance = Callable[[], None]  # called after each task
+Runner = Callable[[Any, Sequence[Task], Advance], list[Any]]
+USUAL_MOST_JOBS = 8  # a study has about ten folds, so more would mostly hold memory
+MOST_JOBS = 64
+SECONDS_TO_CONNECT, SECONDS_FOR_A_WORKER = 10, 60
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @contextmanager
 def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Runner]:
     """Yield a function that runs tasks and returns their results in order."""
-    if jobs is not None and jobs != -1 and jobs < 1:
-        raise InputError(f"--jobs is {jobs}; expected 1 or more, or -1 for every core.")
-    count = min(cpu_count(), 8) if jobs is None else cpu_count() if jobs == -1 else min(jobs, 64)
-    with _cluster(scheduler) if scheduler else _local(count - 1) as run:
+    with _cluster(scheduler) if scheduler else _local(_process_count(jobs) - 1) as run:
         yield run
+
+
+def _process_count(jobs: int | None) -> int:
+    if jobs is None:
+        return min(cpu_count(), USUAL_MOST_JOBS)
+    if jobs != -1 and jobs < 1:
+        raise InputError(
+            f"{option('jobs')} is {jobs}; expected 1 or more, or -1 for every core.", option="jobs"
+        )
+    return cpu_count() if jobs == -1 else min(jobs, MOST_JOBS)
+
+
+def run_here(shared: Any, tasks: Sequence[Task], advance: Advance) -> list[Any]:
+    """The `Runner` for work that is itself part of a task."""
+    results = []
+    for task in tasks:
+        results.append(task(shared))
+        advance()
+    return results
 
 
 def _call(task: Task, shared: Any) -> Any:
@@ -82,46 +101,44 @@ def _interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def _local(helpers: int) -> Iterator[Runner]:
-    """This process works too, so a small job is done before a helper has even started."""
+    """This process works too, so a small job is done before a helper has even started.
+
+    joblib's `Parallel` leaves it idle, which makes a short study over a tenth slower.
+    """
     pools = [helper_process("cardiorisk.resampling.crossvalidation") for _ in range(helpers)]
     started: list[Future[Any]] = []
     feeders = ThreadPoolExecutor(max(helpers, 1))
 
-    def run(shared: Any, tasks: Sequence[Task], progress: Progress) -> list[Any]:
-        waiting = deque(enumerate(tasks))
-        results: dict[int, Any] = {}
-        lock = threading.Lock()
+    def run(shared: Any, tasks: Sequence[Task], advance: Advance) -> list[Any]:
+        waiting = deque(range(len(tasks)))
+        results: list[Future[Any]] = [Future() for _ in tasks]
+
+        def work(call: Callable[[Task], Any]) -> None:
+            while (at := _next_of(waiting)) is not None:
+                try:
+                    results[at].set_result(call(tasks[at]))
+                except Exception as error:
+                    results[at].set_exception(error)
+                    return
+                advance()
 
         def feed(pool: Any, ready: Future[Any]) -> None:
             ready.result()
-            while True:
-                with lock:
-                    if not waiting:
-                        return
-                    at, task = waiting.popleft()
-                    results[at] = future = pool.submit(_call, task, shared)
-                future.result()
-                progress()
+            work(lambda task: pool.submit(_call, task, shared).result())
 
         for pool, ready in zip(pools, started, strict=True):
             feeders.submit(feed, pool, ready)
         try:
-            while True:
-                with lock:
-                    if not waiting:
-                        break
-                    at, task = waiting.popleft()
-                results[at] = _call(task, shared)
-                progress()
+            work(partial(_call, shared=shared))
         finally:
             waiting.clear()
-        for at, task in enumerate(tasks):
-            try:
-                if isinstance(results[at], Future):
-                    results[at] = results[at].result()
-            except (BrokenExecutor, KeyError):  # its helper was killed, perhaps for lack of memory
-                results[at] = _call(task, shared)
-        return [results[at] for at in range(len(tasks))]
+        # A helper may be killed, perhaps for lack of memory. Its task then runs here.
+        return [
+            _call(task, shared)
+            if isinstance(result.exception(), BrokenExecutor)
+            else result.result()
+            for task, result in zip(tasks, results, strict=True)
+        ]
 
     try:
         with _interrupts_held():
@@ -133,32 +150,47 @@ def _local(helpers: int) -> Iterator[Runner]:
         feeders.shutdown(cancel_futures=True)
 
 
+def _next_of(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()  # atomic, so that threads need no lock
+    except IndexError:
+        return None
+
+
 @contextmanager
 def _cluster(address: str) -> Iterator[Runner]:
+    from joblib import Parallel, delayed, parallel_config
+
     try:
-        from distributed import Client, as_completed
+        from distributed import Client
     except ImportError:
         raise InputError(
-            "--scheduler needs the extra 'cluster': install cardiorisk[cluster]."
+            f"{option('scheduler')} needs the extra 'cluster': install cardiorisk[cluster].",
+            option="scheduler",
         ) from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address}: {error}", option="scheduler"
+        ) from None
 
-    def run(shared: Any, tasks: Sequence[Task], progress: Progress) -> list[Any]:
+    def run(shared: Any, tasks: Sequence[Task], advance: Advance) -> list[Any]:
         # As a task's result, unlike scattered data, it is remade if its worker is lost.
         held = client.submit(partial(copy, shared), pure=False)
-        futures = [client.submit(partial(_call, task), held, pure=False) for task in tasks]
-        results = {}
-        for future, result in as_completed(futures, with_results=True, loop=client.loop):
-            results[future.key] = result
-            progress()
-        return [results[future.key] for future in futures]
+        parallel = Parallel(n_jobs=-1, batch_size=1, pre_dispatch="all", return_as="generator")
+        results = []
+        for result in parallel(delayed(partial(_call, task))(held) for task in tasks):
+            results.append(result)
+            advance()
+        return results
 
     with client:
         try:
-            client.wait_for_workers(1, timeout=60)
+            client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
         except TimeoutError:
-            raise InputError(f"The Dask scheduler at {address} has no workers.") from None
-        yield run
+            raise InputError(
+                f"The Dask scheduler at {address} has no workers.", option="scheduler"
+            ) from None
+        with parallel_config("dask", client=client):
+            yield run

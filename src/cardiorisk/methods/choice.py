@@ -1,48 +1,80 @@
 """Which methods a study compares, and which of them it may save."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from cardiorisk.clinical.guidelines import GUIDELINES, applicable
-from cardiorisk.cohort.cohort import Cohort
+from cardiorisk.clinical.setting import Setting
 from cardiorisk.common.errors import InputError
-from cardiorisk.methods import registry
-from cardiorisk.methods.registry import RECOMMENDED
-from cardiorisk.predictors.guidelines import guideline_steps
-from cardiorisk.selection import ExhaustiveSelector
+from cardiorisk.common.options import option
+from cardiorisk.methods.base import Method
+from cardiorisk.methods.published import baselines
+from cardiorisk.methods.recommended import RECOMMENDED
+from cardiorisk.methods.registry import DEFAULT, EVERY, normal_name, parse_method
+from cardiorisk.methods.training import TrainingSet
 
 
-def savable(names: list[str]) -> list[str]:
-    return [name for name in names if name not in GUIDELINES and not registry.holds_rows(name)]
+@dataclass
+class MethodChoice:
+    compared: list[Method]
+    savable: list[Method]  # the best of these is saved
+    # Fitted only to be set beside the others: reduced methods on all columns, and published scores.
+    references: list[Method]
+    notes: list[str]  # on each method that was added or left out
 
 
-def chosen_methods(
-    cohort: Cohort, methods: str | Sequence[str] | None, save: str | None
-) -> tuple[list[str], list[str]]:
-    """The names, and a note on each that was added or left out."""
-    fields, notes = cohort.codebook.fields, []
-    scores = applicable(fields, cohort.setting)
-    sets = {"default": [*registry.DEFAULT, *scores], "all": [*registry.EVERY, *scores]}
-    asked = registry.parse_names("default" if methods is None else methods)
-    names = list(dict.fromkeys(each for name in asked for each in sets.get(name, [name])))
-    if not names:
-        raise InputError("--methods names no method.")
-    if save and save not in names:
-        names.append(save)
-    for name in list(names):
-        try:
-            if registry.split_name(name)[0] == "exhaustive":
-                ExhaustiveSelector().planned(len(fields))
-            if name in GUIDELINES:
-                guideline_steps(GUIDELINES[name], fields, cohort.matrix[:0])
-        except InputError as error:
-            if name in (*asked, save):
-                raise
-            names.remove(name)
-            notes.append(f"{name} is left out. {error}")
-    if not save and not savable(names):
-        names.append(RECOMMENDED)
+def choose_methods(
+    training: TrainingSet, setting: Setting, methods: str | None, save: str | None
+) -> MethodChoice:
+    """`methods` holds names, or the sets `default` and `all`, with commas between."""
+    scores = baselines(training.fields, setting)
+    words = [normal_name(each) for each in ("default" if methods is None else methods).split(",")]
+    compared = _distinct(each for word in words if word for each in _expanded(word, scores))
+    if not compared:
+        raise InputError(f"{option('methods')} names no method.", option="methods")
+    saved = [parse_method(save)] if save else []
+    named = {*words, *(method.name for method in saved)}
+    compared, notes = _suited(_distinct(compared + saved), named, training)
+
+    savable = saved or [each for each in compared if not each.is_published and not each.holds_rows]
+    if not savable:
+        compared.append(RECOMMENDED)
         notes.append(
-            f"{RECOMMENDED} is added, to be the saved model: a guideline score, or a model that "
-            "embeds patients' rows, is saved only when --save names it."
+            f"{RECOMMENDED.name} is added, to be the saved model: a guideline score, or a "
+            "model that "
+            f"embeds patients' rows, is saved only when {option('save')} names it."
         )
-    return names, notes
+    if not saved and RECOMMENDED in compared:
+        savable = [RECOMMENDED]
+    if training.options.calibration != "auto" and not any(each.is_calibrated for each in compared):
+        raise InputError(
+            f"{option('calibration')} applies to the tuned classifiers, and this study has none.",
+            option="calibration",
+        )
+    everything = _distinct([*compared, *(each.unreduced for each in compared), *scores])
+    return MethodChoice(compared, savable, everything[len(compared) :], notes)
+
+
+def _expanded(word: str, scores: list[Method]) -> list[Method]:
+    names = {"default": DEFAULT, "all": EVERY}.get(word)
+    return [*map(parse_method, names), *scores] if names else [parse_method(word)]
+
+
+def _distinct(methods: Iterable[Method]) -> list[Method]:
+    return list({method.name: method for method in methods}.values())
+
+
+def _suited(
+    methods: list[Method], named: set[str], training: TrainingSet
+) -> tuple[list[Method], list[str]]:
+    """An unsuited method is an error if the user named it, and a note if it came with a set."""
+    suited, notes = [], []
+    for method in methods:
+        try:
+            method.check(training)
+        except InputError as error:
+            if method.name in named:
+                raise
+            notes.append(f"{method.name} is left out. {error}")
+        else:
+            suited.append(method)
+    return suited, notes

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from cardiorisk.clinical.fields import FIELDS
-from cardiorisk.clinical.guidelines import GUIDELINES
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.inference import as_field
 from cardiorisk.cohort.outcome_words import disease_values
@@ -18,15 +17,15 @@ from cardiorisk.common.wording import listed, quoted
 from cardiorisk.estimators.base import Learner
 from cardiorisk.estimators.folds import patient_groups
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.registry import RECOMMENDED, split_name
-from cardiorisk.methods.training import Calibration, FitOptions, Training
-from cardiorisk.methods.tuning import fit_method
+from cardiorisk.methods.options import Calibration, FitOptions
+from cardiorisk.methods.registry import parse_method
+from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.base import Step
 from cardiorisk.predictors.columns import Affine
 from cardiorisk.tables.cells import Cells
 
 
-class Method(Learner):
+class MethodClassifier(Learner):
     """Reduces, tunes and calibrates inside `fit`, exactly as a study does within each fold.
 
     A DataFrame column with a field's name, unit and categories gets that field's prior. After
@@ -35,7 +34,7 @@ class Method(Learner):
 
     def __init__(
         self,
-        name: str = RECOMMENDED,
+        name: str = "recommended",
         calibration: Calibration = "auto",
         quick: bool = False,
         random_state: int = 0,
@@ -68,20 +67,22 @@ class Method(Learner):
         return reading.values[cells.index]
 
     def learn_steps(self, sample: Sample) -> list[Step]:
-        is_flipped = self._disease_comes_first()
+        method = parse_method(self.name)
+        is_flipped = method.uses_medical_knowledge and self._disease_comes_first()
         sample = replace(
             sample, y=sample.y ^ is_flipped, groups=patient_groups(sample.X, sample.groups)
         )
         fields = tuple(self._fields.get(at, "") for at in range(sample.X.shape[1]))
-        effort = FitOptions(self.random_state or 0, self.quick, self.calibration)
-        fitted = fit_method(self.name, Training(sample, fields, effort))
+        options = FitOptions(self.random_state or 0, self.quick, self.calibration)
+        fitted = method.fit(TrainingSet(sample, fields, options))
         self.details_ = fitted.details
-        return fitted.pipeline + [Affine(weights=-np.eye(1), bias=np.zeros(1))] * is_flipped
+        return [*fitted.pipeline.steps] + [
+            Affine(weights=-np.eye(1), bias=np.zeros(1))
+        ] * is_flipped
 
     def _disease_comes_first(self) -> bool:
         """Medical knowledge needs to know which label is disease: of numbers, the greater."""
-        uses_knowledge = self._fields and self.name in (RECOMMENDED, *GUIDELINES)
-        if not uses_knowledge or self.classes_.dtype.kind in "biuf":
+        if not self._fields or self.classes_.dtype.kind in "biuf":
             return False
         labels = [key(each, True) for each in self.classes_]
         if not (sick := disease_values(sorted(labels))):
@@ -94,7 +95,7 @@ def _holds_field(name: str, values: pd.Series) -> bool:
     return column is not None and column.factor == 1
 
 
-def method(name: str = RECOMMENDED, **options: Any) -> Method:
+def method(name: str = "recommended", **options: Any) -> MethodClassifier:
     """An unfitted scikit-learn classifier for a method's name. It accepts `cohort.X`.
 
     Examples
@@ -104,5 +105,5 @@ def method(name: str = RECOMMENDED, **options: Any) -> Method:
     >>> cr.method("cfs+naive-bayes").fit(cohort.X, cohort.y).predict_proba(cohort.X).shape
     (303, 2)
     """
-    split_name(name)
-    return Method(name, **options)
+    parse_method(name)
+    return MethodClassifier(name, **options)

@@ -5,9 +5,27 @@ from collections.abc import Sequence
 from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.estimators import AdditiveLogistic
 from cardiorisk.estimators.ramps import Expectation
+from cardiorisk.methods.base import FittedMethod, Method, uncalibrated
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.predictors.additive import Additive
 
 
-def recommended(fields: Sequence[str]) -> AdditiveLogistic:
+class Recommended(Method):
+    name = "recommended"
+    uses_medical_knowledge = True
+
+    def fit(self, training: TrainingSet) -> FittedMethod:
+        return uncalibrated([fit_additive(training)], training)
+
+
+RECOMMENDED = Recommended()
+
+
+def fit_additive(training: TrainingSet) -> Additive:
+    return _learner(training.fields).learn(training.sample)
+
+
+def _learner(fields: Sequence[str]) -> AdditiveLogistic:
     """The learner for columns that are these fields; '' marks a column of unknown meaning."""
     has_calcium = "vessels" in fields  # fluoroscopy counts the calcified vessels
     known = (FIELDS.get(name) for name in fields)

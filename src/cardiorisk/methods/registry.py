@@ -1,45 +1,24 @@
 """Every method's name, and the candidate settings that it is tuned over."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import product
-from typing import Any
 
 from cardiorisk import estimators, selection
 from cardiorisk.clinical.guidelines import GUIDELINES
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.wording import listed, quoted
-from cardiorisk.estimators.base import Learner, Settings
-from cardiorisk.selection.base import Selector
-
-RECOMMENDED = "recommended"
-LONG_FROM = 5000  # training rows
-Grid = dict[str, Sequence[Any]]
-
-
-@dataclass(frozen=True)
-class Classifier:
-    """A grid's later settings vary fastest, and within each the simpler model comes first."""
-
-    learner: Learner
-    grid: Grid = field(default_factory=dict)
-    long: Grid = field(default_factory=dict)  # replaces parts of the grid for a long table
-    quick: Grid = field(default_factory=dict)  # and for --quick
-    gives_risks: bool = False  # so that it needs no calibration
-    holds_rows: bool = False
-
-    def candidates(self, rows: int, quick: bool) -> list[Settings]:
-        grid = self.grid | (self.long if rows >= LONG_FROM else {}) | (self.quick if quick else {})
-        return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-
+from cardiorisk.methods.base import Method
+from cardiorisk.methods.published import PublishedScore
+from cardiorisk.methods.recommended import RECOMMENDED
+from cardiorisk.methods.reducers import PrincipalComponents, Reducer, Selection
+from cardiorisk.methods.tuning import Classifier, TunedMethod
 
 CLASSIFIERS = {
     "logistic": Classifier(
         estimators.Logistic(), {"C": (0.001, 0.01, 0.1, 1, 10, 100)}, gives_risks=True
     ),
     "naive-bayes": Classifier(
-        estimators.NaiveBayes(), {"smoothing": ("laplace", "jelinek-mercer")}
+        estimators.NaiveBayes(), {"smoothing": ("laplace", "jelinek-mercer")}, drives_searches=True
     ),
     "nbtree": Classifier(estimators.NBTree()),
     "cluster-naive-bayes": Classifier(estimators.ClusterNaiveBayes(), {"n_clusters": (2, 3, 4)}),
@@ -93,19 +72,25 @@ CLASSIFIERS = {
     ),
 }
 
-REDUCERS: dict[str, Callable[[], Selector] | None] = {
-    "pso": selection.PSOSelector,
-    "ga": selection.GeneticSelector,
-    "forward": selection.ForwardSelector,
-    "backward": selection.BackwardSelector,
-    "exhaustive": selection.ExhaustiveSelector,
-    "cfs": selection.CFSSelector,
-    "p-value": selection.PValueSelector,
-    "pca": None,  # a projection, not a selection
+REDUCERS: dict[str, Reducer] = {
+    reducer.name: reducer
+    for reducer in (
+        Selection("pso", selection.PSOSelector()),
+        Selection("ga", selection.GeneticSelector()),
+        Selection("forward", selection.ForwardSelector()),
+        Selection("backward", selection.BackwardSelector()),
+        Selection("exhaustive", selection.ExhaustiveSelector()),
+        Selection("cfs", selection.CFSSelector()),
+        Selection("p-value", selection.PValueSelector()),
+        PrincipalComponents(),
+    )
+}
+STANDING_ALONE: dict[str, Method] = {
+    method.name: method for method in (RECOMMENDED, *map(PublishedScore, GUIDELINES))
 }
 
 DEFAULT = (
-    *(RECOMMENDED, "logistic", "naive-bayes", "knn", "svm", "adaboost", "forest", "mlp"),
+    *("recommended", "logistic", "naive-bayes", "knn", "svm", "adaboost", "forest", "mlp"),
     *("nbtree", "pso+naive-bayes", "pca+deep-mlp", "p-value+small-mlp"),
 )
 EVERY = tuple(
@@ -116,26 +101,23 @@ EVERY = tuple(
 )
 
 
-def split_name(name: str) -> tuple[str, str]:
-    """A method's reducer, or '', and its classifier."""
+def parse_method(name: str) -> Method:
+    """The method with this name, whatever its case and spacing. Nothing else parses a name."""
+    name = normal_name(name)
+    if name in STANDING_ALONE:
+        return STANDING_ALONE[name]
     reducer, _, classifier = name.rpartition("+")
-    alone = (RECOMMENDED, *GUIDELINES)
-    if name in alone or (classifier in CLASSIFIERS and (reducer in REDUCERS or name == classifier)):
-        return reducer, classifier
+    if classifier in CLASSIFIERS and (reducer in REDUCERS or name == classifier):
+        return TunedMethod(name, CLASSIFIERS[classifier], REDUCERS.get(reducer))
     pairs = map("+".join, product(REDUCERS, CLASSIFIERS))
-    close = get_close_matches(name, [*alone, *CLASSIFIERS, *pairs], n=1, cutoff=0.75)
+    close = get_close_matches(name, [*STANDING_ALONE, *CLASSIFIERS, *pairs], n=1, cutoff=0.75)
     raise InputError(
         f"There is no method {quoted(name)}.{f' Did you mean {close[0]}?' if close else ''} "
         f"A method is [reducer+]classifier. Classifiers: {listed(CLASSIFIERS, 99)}. "
-        f"Reducers: {listed(REDUCERS, 99)}. Standing alone: {listed(alone, 99)}."
+        f"Reducers: {listed(REDUCERS, 99)}. Standing alone: {listed(STANDING_ALONE, 99)}.",
+        option="methods",
     )
 
 
-def parse_names(names: str | Iterable[str]) -> list[str]:
-    parts = names.split(",") if isinstance(names, str) else names
-    return ["".join(part.lower().replace("_", "-").split()) for part in parts if part.strip()]
-
-
-def holds_rows(name: str) -> bool:
-    classifier = CLASSIFIERS.get(split_name(name)[1])
-    return classifier is not None and classifier.holds_rows
+def normal_name(name: str) -> str:
+    return "".join(name.lower().replace("_", "-").split())

@@ -1,86 +1,114 @@
-"""Fitting a named method: reduce, tune, calibrate."""
+"""A classifier as a method: reduce, tune on inner folds, then calibrate on the same scores."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from cardiorisk.clinical.guidelines import GUIDELINES
-from cardiorisk.common.numerics import expit
-from cardiorisk.estimators.base import Learner, Tuning
+from cardiorisk.estimators.base import Learner, Settings, Tuning
 from cardiorisk.estimators.calibration import isotonic_calibration, sigmoid_calibration
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.recommended import recommended
-from cardiorisk.methods.registry import CLASSIFIERS, RECOMMENDED, split_name
-from cardiorisk.methods.training import Reduction, Training, with_counts_as_categories
-from cardiorisk.predictors.base import Step, apply_steps
-from cardiorisk.predictors.guidelines import guideline_steps
+from cardiorisk.methods.base import FitDetails, FittedMethod, Method, rule_out_threshold
+from cardiorisk.methods.options import LONG_FROM
+from cardiorisk.methods.reducers import Reducer, Reduction, with_counts_as_categories
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.predictors.base import Step
+from cardiorisk.predictors.pipeline import Pipeline
 
-RULE_OUT_SENSITIVITY = 0.95
+Grid = dict[str, Sequence[Any]]
 
 
-@dataclass
-class Fitted:
-    steps: list[Step]  # from the table to a score
-    calibrations: dict[str, list[Step]] = field(default_factory=lambda: {"none": []})
-    calibration: str = "none"  # the one in use
-    rule_out: float = 0.0  # the risk below which training would have missed 5% of the sick
-    details: dict[str, Any] = field(default_factory=dict)
+@dataclass(frozen=True)
+class Classifier:
+    """A grid's later settings vary fastest, and within each the simpler model comes first."""
+
+    learner: Learner
+    grid: Grid = field(default_factory=dict)
+    long: Grid = field(default_factory=dict)  # replaces parts of the grid for a long table
+    quick: Grid = field(default_factory=dict)  # and for --quick
+    gives_risks: bool = False  # so that it needs no calibration
+    holds_rows: bool = False
+    drives_searches: bool = False  # so that the subset which won a search is its own best
+
+    def candidates(self, rows: int, quick: bool) -> list[Settings]:
+        grid = self.grid | (self.long if rows >= LONG_FROM else {}) | (self.quick if quick else {})
+        return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+@dataclass(frozen=True)
+class TunedMethod(Method):
+    name: str
+    classifier: Classifier
+    reducer: Reducer | None = None
+    # As a paper ran it: the learner's own settings, the columns as typed, and no calibration.
+    as_published: bool = False
 
     @property
-    def pipeline(self) -> list[Step]:
-        return self.steps + self.calibrations[self.calibration]
+    def holds_rows(self) -> bool:
+        return self.classifier.holds_rows
 
-    def risk(self, X: np.ndarray) -> np.ndarray:
-        return expit(apply_steps(self.pipeline, X)[:, 0])
+    @property
+    def is_calibrated(self) -> bool:
+        return not self.as_published
+
+    @property
+    def unreduced(self) -> "TunedMethod":
+        if self.reducer is None:
+            return self
+        return replace(self, name=self.name.removeprefix(f"{self.reducer.name}+"), reducer=None)
+
+    def check(self, training: TrainingSet) -> None:
+        super().check(training)
+        if self.reducer:
+            self.reducer.check(len(training.fields))
+
+    def fit(self, training: TrainingSet) -> FittedMethod:
+        classifier, options = self.classifier, training.options
+        fold = np.full(len(training), -1) if self.as_published else training.inner_fold
+        learner = classifier.learner.using({"random_state": options.seed})
+        candidates = classifier.candidates(len(training), options.quick)
+        scored = fold >= 0
+        y = training.sample.y[scored]
+
+        def tune(reduction: Reduction) -> tuple[float, int, Tuning, list[Step], FitDetails]:
+            encoding, sample = self._prepared(reduction.sample)
+            tuning = learner.tune(sample, fold, candidates)
+            losses = [_loss(each[scored], y, classifier.gives_risks) for each in tuning.scores]
+            steps = reduction.steps + encoding
+            return min(losses), int(np.argmin(losses)), tuning, steps, reduction.details
+
+        tuned = map(tune, self._finalists(training))
+        _, best, tuning, steps, details = min(tuned, key=lambda result: result[0])
+        fitted = FittedMethod(
+            [*steps, tuning.finish(best)], details={"settings": dict(candidates[best]), **details}
+        )
+        if scored.any():
+            usual = "none" if classifier.gives_risks else "sigmoid"
+            kind = usual if options.calibration == "auto" else options.calibration
+            _calibrate(fitted, kind, tuning.scores[best, scored], y)
+        return fitted
+
+    def _finalists(self, training: TrainingSet) -> list[Reduction]:
+        """Naive Bayes drives every search. Another classifier takes the finalist that suits it."""
+        if self.reducer is None:
+            return [Reduction([], training.sample, {})]
+        return self.reducer.reduce(training)[: 1 if self.classifier.drives_searches else None]
+
+    def _prepared(self, sample: Sample) -> tuple[list[Step], Sample]:
+        if not self.classifier.learner.needs_numbers:
+            return [], sample if self.as_published else with_counts_as_categories(sample)
+        return ([], sample) if sample.is_scaled else ([sample.encoder], sample.encoded)
 
 
-def fit_method(name: str, training: Training) -> Fitted:
-    reducer, classifier = split_name(name)
-    sample = training.sample
-    if classifier in CLASSIFIERS:
-        return _tuned(reducer, classifier, training)
-    if name == RECOMMENDED:
-        fitted = Fitted([recommended(training.fields).learn(sample)])
-    else:
-        fitted = Fitted(guideline_steps(GUIDELINES[name], training.fields, sample.X))
-    fitted.rule_out = _rule_out(fitted.risk(sample.X[sample.y == 1]))
-    return fitted
-
-
-def _tuned(reducer: str, name: str, training: Training) -> Fitted:
-    classifier, effort, fold = CLASSIFIERS[name], training.effort, training.fold
-    learner = classifier.learner.using({"random_state": effort.seed})
-    candidates = classifier.candidates(len(training.sample), effort.quick)
-    scored = fold >= 0
-    y = training.sample.y[scored]
-
-    def tune(reduction: Reduction) -> tuple[float, int, Tuning, Reduction]:
-        tuning = learner.tune(_prepared(learner, reduction.sample)[1], fold, candidates)
-        losses = [_loss(each[scored], y, classifier.gives_risks) for each in tuning.scores]
-        return min(losses), int(np.argmin(losses)), tuning, reduction
-
-    # Naive Bayes drives every search, since it needs no refitting. Another classifier then takes
-    # the finalist that suits it best.
-    finalists = training.reductions(reducer)[: 1 if name == "naive-bayes" else None]
-    _, best, tuning, reduction = min(map(tune, finalists), key=lambda result: result[0])
-    steps = [*reduction.steps, *_prepared(learner, reduction.sample)[0], tuning.finish(best)]
-    fitted = Fitted(steps, details={"settings": dict(candidates[best]), **reduction.details})
-    if scored.any():
-        scores = tuning.scores[best, scored]
-        fitted.calibrations["sigmoid"] = [sigmoid_calibration(scores, y)]
-        fitted.calibrations["isotonic"] = [isotonic_calibration(scores, y)]
-        usual = "none" if classifier.gives_risks else "sigmoid"
-        fitted.calibration = usual if effort.calibration == "auto" else effort.calibration
-        sick = apply_steps(fitted.calibrations[fitted.calibration], scores[y == 1, None])
-        fitted.rule_out = _rule_out(expit(sick[:, 0]))
-    return fitted
-
-
-def _prepared(learner: Learner, sample: Sample) -> tuple[list[Step], Sample]:
-    if not learner.needs_numbers:
-        return [], with_counts_as_categories(sample)
-    return ([], sample) if sample.is_scaled else ([sample.encoder], sample.encoded)
+def _calibrate(fitted: FittedMethod, kind: str, scores: np.ndarray, y: np.ndarray) -> None:
+    """Fit every kind to held-out scores, so that a study can compare them, and use `kind`."""
+    fitted.calibrations["sigmoid"] = [sigmoid_calibration(scores, y)]
+    fitted.calibrations["isotonic"] = [isotonic_calibration(scores, y)]
+    fitted.calibration = kind
+    risks = Pipeline(fitted.calibrations[kind]).risk(scores[y == 1, None])
+    fitted.rule_out = rule_out_threshold(risks)
 
 
 def _loss(scores: np.ndarray, y: np.ndarray, gives_risks: bool) -> float:
@@ -90,9 +118,3 @@ def _loss(scores: np.ndarray, y: np.ndarray, gives_risks: bool) -> float:
     if not gives_risks:
         scores = sigmoid_calibration(scores, y).apply(scores[:, None])[:, 0]
     return float(np.mean(np.logaddexp(0, scores) - y * scores))
-
-
-def _rule_out(risks_of_the_sick: np.ndarray) -> float:
-    """The order statistic that a new sick patient exceeds with the wanted probability."""
-    missed = int((len(risks_of_the_sick) + 1) * (1 - RULE_OUT_SENSITIVITY))
-    return float(np.sort(risks_of_the_sick)[missed - 1]) if missed else 0.0

@@ -16,7 +16,7 @@ def calibration_line(
 
     Without a slope it is fixed at 1. None if the outcomes are separated or the risks constant.
     """
-    y = held.outcome
+    y = held.outcome.event
     if y.min() == y.max():
         return None
     sick, healthy = log_odds[y == 1], log_odds[y == 0]

@@ -1,13 +1,23 @@
 """Figures at a threshold. They pool the folds, and a risk at the threshold is positive."""
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure, figure, proportion, undefined
 
 
-def classification(held: HeldOut, called: np.ndarray) -> dict[str, Figure]:
-    sick = held.outcome == 1
+class Classification(TypedDict):
+    accuracy: Figure
+    sensitivity: Figure
+    specificity: Figure
+    precision: Figure
+    npv: Figure
+    f1: Figure
+
+
+def classification(held: HeldOut, called: np.ndarray) -> Classification:
+    sick = held.outcome.event == 1
 
     def right_among(entries: np.ndarray) -> Figure:
         return proportion(called == sick, entries, held.group, held.repeats)
@@ -25,7 +35,15 @@ def classification(held: HeldOut, called: np.ndarray) -> dict[str, Figure]:
     }
 
 
-def confusion(held: HeldOut, called: np.ndarray) -> dict[str, float]:
+class Confusion(TypedDict):
+    tn: float
+    fp: float
+    fn: float
+    tp: float
+
+
+def confusion(held: HeldOut, called: np.ndarray) -> Confusion:
     """Counts for one repeat, on average."""
-    counts = np.bincount(2 * held.outcome + called, minlength=4) / held.repeats
-    return dict(zip(("tn", "fp", "fn", "tp"), counts.tolist(), strict=True))
+    counts = np.bincount(2 * held.outcome.event + called, minlength=4) / held.repeats
+    tn, fp, fn, tp = counts.tolist()
+    return Confusion(tn=tn, fp=fp, fn=fn, tp=tp)

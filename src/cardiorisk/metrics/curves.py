@@ -1,24 +1,52 @@
 """Curves on fixed grids, so that none lists single patients."""
 
-from typing import Any
-
 import numpy as np
+from typing_extensions import TypedDict
 
 from cardiorisk.metrics.heldout import HeldOut
-from cardiorisk.metrics.intervals import proportion
+from cardiorisk.metrics.intervals import Figure, proportion
 
 GRID = np.linspace(0, 1, 101)
+PATIENTS_PER_BAND = 25  # fewer make a band's observed rate mostly noise
+MOST_BANDS = 10
+# A decision curve ends at four times the prevalence, within these: nobody acts only above that.
+DECISION_CURVE_END = (0.3, 0.9)
 
 
-def _listed(**curves: np.ndarray) -> dict[str, list[float]]:
-    return {name: np.round(values, 5).tolist() for name, values in curves.items()}
+class RocCurves(TypedDict):
+    grid: list[float]
+    sensitivity: list[float]  # at each false positive rate in `grid`
+    precision: list[float]  # at each recall in `grid`
 
 
-def roc_and_precision(held: HeldOut, risk: np.ndarray) -> dict[str, Any] | None:
+class CalibrationBand(Figure):
+    predicted: float
+
+
+class DecisionCurves(TypedDict):
+    thresholds: list[float]
+    net_benefit: dict[str, list[float]]
+
+
+class RiskHistogram(TypedDict):
+    edges: list[float]
+    healthy: list[float]
+    sick: list[float]
+
+
+def _rounded(values: np.ndarray) -> list[float]:
+    return np.round(values, 5).tolist()
+
+
+def band_count(patients: float) -> int:
+    return int(np.clip(patients // PATIENTS_PER_BAND, 2, MOST_BANDS))
+
+
+def roc_and_precision(held: HeldOut, risk: np.ndarray) -> RocCurves | None:
     """Each fold's curves, averaged as the AUROC is. Precision is the best from a recall on."""
     sensitivities, precisions, split = [], [], held.split
     for number in np.unique(split):
-        scores, y = risk[split == number], held.outcome[split == number]
+        scores, y = risk[split == number], held.outcome.event[split == number]
         if y.min() == y.max():
             continue
         level = np.unique(-scores, return_inverse=True)[1]
@@ -29,18 +57,22 @@ def roc_and_precision(held: HeldOut, risk: np.ndarray) -> dict[str, Any] | None:
         precisions.append(best[np.searchsorted(recall, GRID - 1e-12)])
     if not precisions:
         return None
-    return _listed(
-        grid=GRID, sensitivity=np.mean(sensitivities, 0), precision=np.mean(precisions, 0)
+    return RocCurves(
+        grid=_rounded(GRID),
+        sensitivity=_rounded(np.mean(sensitivities, 0)),
+        precision=_rounded(np.mean(precisions, 0)),
     )
 
 
-def calibration_curve(held: HeldOut, risk: np.ndarray) -> list[dict[str, Any]]:
+def calibration_curve(held: HeldOut, risk: np.ndarray) -> list[CalibrationBand]:
     """The observed rate in two to ten bands of equal size, of 25 patients or more if possible."""
-    bands = int(np.clip(len(risk) / held.repeats // 25, 2, 10))
+    bands = band_count(len(risk) / held.repeats)
     band = np.searchsorted(np.quantile(risk, np.arange(1, bands) / bands), risk)
     return [
-        {"predicted": float(risk[band == number].mean())}
-        | proportion(held.outcome == 1, band == number, held.group, held.repeats)
+        {
+            "predicted": float(risk[band == number].mean()),
+            **proportion(held.outcome.event == 1, band == number, held.group, held.repeats),
+        }
         for number in np.unique(band)
     ]
 
@@ -54,17 +86,24 @@ def net_benefit(y: np.ndarray, risk: np.ndarray, thresholds: np.ndarray) -> np.n
     return (found - wrong * thresholds / (1 - thresholds)) / len(y)
 
 
-def decision_curves(held: HeldOut, names: list[str]) -> dict[str, Any]:
-    highest = min(0.9, max(0.3, 4 * held.outcome.mean()))
+def decision_curves(held: HeldOut, names: list[str]) -> DecisionCurves:
+    highest = np.clip(4 * held.outcome.prevalence, *DECISION_CURVE_END)
     thresholds = GRID[(GRID > 0) & (highest >= GRID)]
-    risks = {name: held.risks[name] for name in names} | {"treat all": np.ones(len(held.outcome))}
-    curves = {name: net_benefit(held.outcome, risk, thresholds) for name, risk in risks.items()}
-    return {"thresholds": thresholds.round(2).tolist(), "net_benefit": _listed(**curves)}
+    risks = {name: held.risks[name] for name in names} | {
+        "treat all": np.ones(len(held.outcome.event))
+    }
+    curves = {
+        name: _rounded(net_benefit(held.outcome.event, risk, thresholds))
+        for name, risk in risks.items()
+    }
+    return {"thresholds": thresholds.round(2).tolist(), "net_benefit": curves}
 
 
-def risk_by_outcome(held: HeldOut, risk: np.ndarray) -> dict[str, list[float]]:
+def risk_by_outcome(held: HeldOut, risk: np.ndarray) -> RiskHistogram:
     edges = np.linspace(0, 1, 21)
-    healthy, sick = (np.histogram(risk[held.outcome == each], edges)[0] for each in (0, 1))
-    return _listed(
-        edges=edges, healthy=healthy / max(healthy.sum(), 1), sick=sick / max(sick.sum(), 1)
+    healthy, sick = (np.histogram(risk[held.outcome.event == each], edges)[0] for each in (0, 1))
+    return RiskHistogram(
+        edges=_rounded(edges),
+        healthy=_rounded(healthy / max(healthy.sum(), 1)),
+        sick=_rounded(sick / max(sick.sum(), 1)),
     )

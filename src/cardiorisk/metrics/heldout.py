@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cardiorisk.estimators.sample import Sample
+from cardiorisk.cohort.outcome import Outcome
 
 
 @dataclass
@@ -16,13 +16,8 @@ class HeldOut:
     fold: np.ndarray
     group: np.ndarray  # the rows of a group are not independent
     site: np.ndarray | None  # codes from 0
-    outcome: np.ndarray
+    outcome: Outcome
     risks: dict[str, np.ndarray] = field(default_factory=dict)  # a method that failed is absent
-
-    @classmethod
-    def of_one_test(cls, sample: Sample) -> "HeldOut":
-        patient, zeros = np.arange(len(sample)), np.zeros(len(sample), dtype=int)
-        return cls(patient, zeros, zeros, sample.group_codes, sample.site, sample.y)
 
     @property
     def split(self) -> np.ndarray:
@@ -34,10 +29,18 @@ class HeldOut:
         return int(self.repeat.max()) + 1
 
     def where(self, entries: np.ndarray) -> "HeldOut":
-        arrays = ("patient", "repeat", "fold", "group", "outcome")
+        per_entry = ("patient", "repeat", "fold", "group", "outcome")
         return replace(
             self,
-            **{name: getattr(self, name)[entries] for name in arrays},
+            **{name: getattr(self, name)[entries] for name in per_entry},
             site=None if self.site is None else self.site[entries],
             risks={name: risk[entries] for name, risk in self.risks.items()},
         )
+
+    def pooled(self) -> "HeldOut":
+        """With each repeat's folds as one test set."""
+        return replace(self, fold=np.zeros_like(self.fold))
+
+    def mean_by_split(self, values: np.ndarray) -> np.ndarray:
+        split = self.split
+        return np.bincount(split, values) / np.maximum(np.bincount(split), 1)

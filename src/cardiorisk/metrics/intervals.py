@@ -1,11 +1,12 @@
 """Figures with 95% intervals. Groups, not rows, are the independent units throughout."""
 
-from typing import TypedDict
-
 import numpy as np
 from scipy.special import stdtr, stdtrit
+from typing_extensions import TypedDict
 
 from cardiorisk.common.numerics import Z
+
+SIGNIFICANCE = 0.05  # the p-value that goes with a 95% interval
 
 
 class Figure(TypedDict):
@@ -34,8 +35,10 @@ def normal(value: float, error: float) -> Figure:
 
 def wilson(share: float, size: float) -> Figure:
     centre = share + Z**2 / (2 * size)
-    reach = Z * np.sqrt(max(share * (1 - share), 0) / size + Z**2 / (4 * size**2))
-    low, high = np.clip(np.array([centre - reach, centre + reach]) / (1 + Z**2 / size), 0, 1)
+    half_width = Z * np.sqrt(max(share * (1 - share), 0) / size + Z**2 / (4 * size**2))
+    low, high = np.clip(
+        np.array([centre - half_width, centre + half_width]) / (1 + Z**2 / size), 0, 1
+    )
     return figure(share, low, high)
 
 
@@ -66,6 +69,6 @@ def corrected_t(differences: np.ndarray, test_to_train: float) -> Difference:
         return {**undefined(), "p": None}
     mean, freedom = differences.mean(), len(differences) - 1
     error = np.sqrt((1 / len(differences) + test_to_train) * differences.var(ddof=1))
-    reach = stdtrit(freedom, 0.975) * error
+    half_width = stdtrit(freedom, 1 - SIGNIFICANCE / 2) * error
     p = 2 * stdtr(freedom, -abs(mean) / error) if error > 1e-12 else float(abs(mean) < 1e-12)
-    return {**figure(mean, mean - reach, mean + reach), "p": float(p)}
+    return {**figure(mean, mean - half_width, mean + half_width), "p": float(p)}

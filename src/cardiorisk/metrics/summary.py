@@ -1,25 +1,25 @@
-"""A method's figures. All but AUROC pool the folds. A risk at the threshold is positive."""
+"""All of a method's figures: the families that its kind of outcome asks for."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 from cardiorisk.metrics.calibration import calibration
 from cardiorisk.metrics.classification import classification
-from cardiorisk.metrics.discrimination import auroc
+from cardiorisk.metrics.discrimination import discrimination
 from cardiorisk.metrics.heldout import HeldOut
-from cardiorisk.metrics.intervals import Figure, mean_loss
-from cardiorisk.metrics.losses import log_losses
+from cardiorisk.metrics.intervals import Figure
+from cardiorisk.metrics.losses import losses
+
+_FAMILIES: dict[str, Callable[[HeldOut, np.ndarray, float], Mapping[str, Any]]] = {
+    "auroc": lambda held, risk, _: discrimination(held, risk),
+    "classification": lambda held, risk, threshold: classification(held, risk >= threshold),
+    "losses": lambda held, risk, _: losses(held, risk),
+    "calibration": lambda held, risk, _: calibration(held, risk),
+}
 
 
 def all_metrics(held: HeldOut, risk: np.ndarray, threshold: float) -> dict[str, Figure]:
-    metrics = {"auroc": auroc(held, risk)}
-    if held.site is not None:
-        metrics["auroc_within_site"] = auroc(held, risk, within_site=True)
-    return (
-        metrics
-        | classification(held, risk >= threshold)
-        | {
-            "brier": mean_loss((risk - held.outcome) ** 2, held.group),
-            "log_loss": mean_loss(log_losses(risk, held.outcome), held.group),
-        }
-        | calibration(held, risk)
-    )
+    families = (_FAMILIES[name](held, risk, threshold) for name in held.outcome.metrics)
+    return {name: value for family in families for name, value in family.items()}

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from cardiorisk import estimators
 from cardiorisk.estimators.base import Learner
-from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.training import FitOptions, Training
-from cardiorisk.methods.tuning import fit_method
-from cardiorisk.predictors.base import Step
+from cardiorisk.methods.base import Method
+from cardiorisk.methods.reducers import Selection
+from cardiorisk.methods.registry import parse_method
+from cardiorisk.methods.tuning import Classifier, TunedMethod
 from cardiorisk.selection import CFSSelector, GeneticSelector, PSOSelector, PValueSelector
 from cardiorisk.selection.base import Selector
 from cardiorisk.selection.scorer import IndexPairs
@@ -23,28 +23,33 @@ from cardiorisk.selection.scorer import IndexPairs
 class Recipe:
     """One method as a paper ran it."""
 
-    method: str  # its name here, under which it is also cross-validated
-    published: float | None = None
-    learner: Learner | None = None  # with fixed settings; None means tuned, as in a study
-    selector: Selector | None = None
-    chooses_on: Literal["training", "everyone"] = "training"
-    pca: bool = False
+    method: TunedMethod
+    published: float | None = None  # its accuracy
+    # Whether its features were chosen on all patients, the test patients too.
+    peeks: bool = False
+    # What is cross-validated for the held-out figure: our tuned method of that name, if any.
+    tuned: Method | None = None
 
-    def chosen(self, sample: Sample, seed: int, splits: IndexPairs | None = None) -> Selector:
-        """The selector, fitted. A search scores its subsets on `splits` if they are given."""
-        assert self.selector is not None
-        selector = self.selector.using({"random_state": seed, **({"cv": splits} if splits else {})})
-        return selector.fit_sample(sample)
 
-    def steps(self, train: Sample, seed: int) -> list[Step]:
-        training = Training(train, ("",) * train.X.shape[1], FitOptions(seed))
-        if self.learner is None:
-            return fit_method(self.method, training).pipeline
-        learner = self.learner.using({"random_state": seed})
-        if not self.pca:
-            return learner.learn_steps(train)
-        reduction = training.reductions("pca")[0]
-        return [*reduction.steps, learner.learn(reduction.sample)]
+def _as_in_a_study(name: str) -> Recipe:
+    method = parse_method(name)
+    assert isinstance(method, TunedMethod)
+    return Recipe(method, tuned=method)
+
+
+def _fixed(
+    name: str, published: float | None, learner: Learner, selector: Selector | None = None
+) -> Recipe:
+    """Our method of this name, with the paper's settings in place of tuning and calibration.
+
+    Every paper that selects features does so on all of its patients.
+    """
+    tuned = _as_in_a_study(name).method
+    reducer = tuned.reducer
+    if reducer and selector:
+        reducer = Selection(reducer.name, selector, as_published=True)
+    method = TunedMethod(name, Classifier(learner), reducer, as_published=True)
+    return Recipe(method, published, peeks=selector is not None, tuned=tuned)
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ _PCA_LEARNERS = {
 
 def _with_and_without_pca(dataset: str, published: dict[str, float]) -> Experiment:
     recipes = [
-        Recipe(prefix + name, published.get(prefix + name), learner, pca=bool(prefix))
+        _fixed(prefix + name, published.get(prefix + name), learner)
         for name, learner in _PCA_LEARNERS.items()
         for prefix in ("", "pca+")
     ]
@@ -108,7 +113,10 @@ PAPERS = {
             Experiment(
                 "cleveland",
                 partial(_one_split, 0.3),
-                [Recipe(name) for name in (*_SIX, "forward+svm", "backward+svm", "pca+svm")],
+                [
+                    _as_in_a_study(name)
+                    for name in (*_SIX, "forward+svm", "backward+svm", "pca+svm")
+                ],
                 categories=("cp", "restecg", "slope", "thal"),
             )
         ],
@@ -124,8 +132,8 @@ PAPERS = {
                 dataset,
                 _ten_folds,
                 [
-                    Recipe("naive-bayes", 0.8058, _BAYES),
-                    Recipe("nbtree", 0.846, estimators.NBTree()),
+                    _fixed("naive-bayes", 0.8058, _BAYES),
+                    _fixed("nbtree", 0.846, estimators.NBTree()),
                 ],
             )
             for dataset in ("kaggle-303", "comprehensive-1190")
@@ -145,10 +153,18 @@ PAPERS = {
                 "statlog",
                 partial(_one_split, 91),
                 [
-                    Recipe("naive-bayes", 0.7912, _BAYES),
-                    Recipe(
-                        "pso+naive-bayes", 0.8791, _BAYES, PSOSelector(**_PLAIN_SEARCH), "everyone"
-                    ),
+                    _fixed("naive-bayes", 0.7912, _BAYES),
+                    _fixed("pso+naive-bayes", 0.8791, _BAYES, PSOSelector(**_PLAIN_SEARCH)),
+                ],
+            ),
+            Experiment(
+                "statlog",
+                _ten_folds,
+                [
+                    _fixed("ga+naive-bayes", 0.8629, _BAYES, GeneticSelector(**_PLAIN_SEARCH)),
+                    _fixed("cfs+naive-bayes", 0.855, _BAYES, CFSSelector()),
+                    _fixed("cluster-naive-bayes", 0.845, estimators.ClusterNaiveBayes()),
+                    _fixed("local-naive-bayes", 0.8592, estimators.LocalNaiveBayes()),
                 ],
             ),
             Experiment(
@@ -156,25 +172,12 @@ PAPERS = {
                 _ten_folds,
                 [
                     Recipe(
-                        "ga+naive-bayes",
-                        0.8629,
-                        _BAYES,
-                        GeneticSelector(**_PLAIN_SEARCH),
-                        "everyone",
-                    ),
-                    Recipe("cfs+naive-bayes", 0.855, _BAYES, CFSSelector(), "everyone"),
-                    Recipe("cluster-naive-bayes", 0.845, estimators.ClusterNaiveBayes()),
-                    Recipe("local-naive-bayes", 0.8592, estimators.LocalNaiveBayes()),
-                ],
-            ),
-            Experiment(
-                "statlog",
-                _ten_folds,
-                [
-                    Recipe(
-                        "naive-bayes (Jelinek-Mercer)",
+                        TunedMethod(
+                            "naive-bayes (Jelinek-Mercer)",
+                            Classifier(estimators.NaiveBayes("jelinek-mercer")),
+                            as_published=True,
+                        ),
                         0.86,
-                        estimators.NaiveBayes("jelinek-mercer"),
                     )
                 ],
                 categories=("sex", "cp", "fbs", "restecg", "exang", "slope", "ca", "thal"),
@@ -211,12 +214,11 @@ PAPERS = {
                 "cleveland",
                 partial(_one_split, 0.25),
                 [
-                    Recipe(
+                    _fixed(
                         "p-value+small-mlp",
                         0.84,
                         estimators.Network((3,), 0.1, "tanh", learning_rate=0.02),
                         PValueSelector(),
-                        "everyone",
                     )
                 ],
                 complete_rows=True,

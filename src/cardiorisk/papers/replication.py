@@ -1,40 +1,57 @@
 """Running a paper's recipe, and measuring why its figure differs from an honest one."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cardiorisk.common.numerics import expit
 from cardiorisk.data.builtin import bundled
 from cardiorisk.estimators.folds import patient_groups
 from cardiorisk.estimators.sample import Sample
+from cardiorisk.methods.base import FitDetails, Method
+from cardiorisk.methods.options import FitOptions
+from cardiorisk.methods.reducers import Selection
+from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.classification import classification
 from cardiorisk.metrics.heldout import HeldOut
+from cardiorisk.metrics.intervals import Figure
 from cardiorisk.papers.recipes import Experiment, Recipe
-from cardiorisk.predictors.base import apply_steps
-from cardiorisk.resampling.crossvalidation import CrossValidation, fold_tasks, others
-from cardiorisk.resampling.plans import Data, make_splits
+from cardiorisk.resampling.crossvalidation import cross_validate
+from cardiorisk.resampling.plans import SplitPlan, stratified_folds
 from cardiorisk.selection.scorer import IndexPairs
 
 HELD_OUT_FOLDS = 10
+PAPERS_THRESHOLD = 0.5  # none of them names another
 
 
 @dataclass
 class Run:
-    held: HeldOut  # with one method, "recipe"
+    """A recipe at one seed."""
+
+    held: HeldOut
+    risk: np.ndarray
     twins: float  # the share of test rows that have a copy in training
-    errors_in_file: float  # of the last model, over all rows, its training rows too
-    chosen: list[int] = field(default_factory=list)
-    history: list[float] = field(default_factory=list)
+    accuracy_on_file: float  # of the last model, over all rows, its training rows too
+    details: FitDetails  # of the last model
 
     @property
     def accuracy(self) -> float:
-        return float(np.mean((self.held.risks["recipe"] >= 0.5) == self.held.outcome))
+        return _accuracy(self.risk, self.held.outcome.event)
 
 
-def as_published(experiment: Experiment) -> tuple[Sample, list[str]]:
+class Replication(NamedTuple):
+    runs: list[Run]
+    without_peeking: list[Run]  # empty unless the recipe peeks
+    on_audited: list[Run]  # empty unless the file is faulty
+    held_out: Figure
+
+
+def _accuracy(risk: np.ndarray, event: np.ndarray) -> float:
+    return float(np.mean((risk >= PAPERS_THRESHOLD) == event))
+
+
+def published_file(experiment: Experiment) -> tuple[Sample, list[str]]:
     """A paper's file, unrepaired, with words numbered alphabetically, and its column names."""
     table = bundled(experiment.dataset)
     table = table.dropna() if experiment.complete_rows else table
@@ -48,26 +65,24 @@ def as_published(experiment: Experiment) -> tuple[Sample, list[str]]:
     return Sample(X.to_numpy(dtype=float), y, np.array(levels)), list(X.columns)
 
 
-def run_recipe(recipe: Recipe, sample: Sample, splits: IndexPairs, seed: int) -> Run:
-    everyone = None
-    if recipe.selector is not None and recipe.chooses_on == "everyone":
-        everyone = recipe.chosen(sample, seed, splits)
-    group, risks, twins = patient_groups(sample.X), [], []
-    for train, test in splits:
-        selector = everyone or (recipe.selector and recipe.chosen(sample.rows(train), seed))
-        columns = np.flatnonzero(selector.support_) if selector else np.arange(sample.X.shape[1])
-        part = sample.columns(columns)
-        risk = expit(apply_steps(recipe.steps(part.rows(train), seed), part.X)[:, 0])
-        risks.append(risk[test])
-        twins.append(np.isin(group[test], group[train]))
-    held = HeldOut.of_one_test(sample.rows(np.concatenate([test for _, test in splits])))
-    held.risks["recipe"] = np.concatenate(risks)
+def run_recipe(recipe: Recipe, sample: Sample, pairs: IndexPairs, seed: int) -> Run:
+    method, details = recipe.method, None
+    training = TrainingSet(sample, ("",) * sample.X.shape[1], FitOptions(seed))
+    if recipe.peeks and isinstance(method.reducer, Selection):
+        # A search then scores its subsets on the very rows that will test the result.
+        peeking = replace(method.reducer, selector=method.reducer.selector.using({"cv": pairs}))
+        reduction = peeking.reduce(training)[0]
+        method, details = method.unreduced, reduction.details
+        training = replace(training, sample=reduction.sample)
+    validated = cross_validate([method], training, SplitPlan.of_pairs(pairs), {method.name})
+    last, group = validated.fits[method.name][-1].fitted, patient_groups(sample.X)
+    twins = [np.isin(group[test], group[train]) for train, test in pairs]
     return Run(
-        held,
+        validated.held.pooled(),
+        validated.held.risks[method.name],
         twins=float(np.concatenate(twins).mean()),
-        errors_in_file=int(np.sum((risk >= 0.5) != sample.y)),
-        chosen=columns.tolist() if selector else [],
-        history=[step["score"] for step in getattr(selector, "history_", []) if "score" in step],
+        accuracy_on_file=_accuracy(last.pipeline.risk(training.sample.X), sample.y),
+        details=details or last.details,
     )
 
 
@@ -76,33 +91,25 @@ def replicate(
     recipe: Recipe,
     seeds: list[int],
     is_faulty: bool,
-    cohorts: dict[str, Data],
-) -> dict[str, Any]:
+    audited: dict[str, TrainingSet],
+) -> Replication:
     """The paper's protocol over several seeds, then without peeking, then on audited patients."""
-    sample, _ = as_published(experiment)
 
     def runs(recipe: Recipe, sample: Sample) -> list[Run]:
         return [
             run_recipe(recipe, sample, experiment.split(sample.y, seed), seed) for seed in seeds
         ]
 
-    fair = replace(recipe, chooses_on="training")
-    audited = cohorts[experiment.dataset]
-    return {
-        "runs": runs(recipe, sample),
-        "without_peeking": runs(fair, sample) if recipe.chooses_on == "everyone" else [],
-        "on_audited": runs(fair, audited.sample) if is_faulty else [],
-        "held_out": _held_out(recipe, audited),
-    }
+    sample, patients = published_file(experiment)[0], audited[experiment.dataset]
+    fair = replace(recipe, peeks=False)
+    return Replication(
+        runs(recipe, sample),
+        runs(fair, sample) if recipe.peeks else [],
+        runs(fair, patients.sample) if is_faulty else [],
+        _held_out_accuracy(recipe.tuned or recipe.method, patients),
+    )
 
 
-def _held_out(recipe: Recipe, data: Data) -> Any:
-    """As in a study. A variant that has no name there keeps the paper's settings."""
-    splits = make_splits(data, HELD_OUT_FOLDS, 1)
-    if "(" in recipe.method:
-        pairs = [(others(test, data), test) for test in splits.tests()]
-        held = run_recipe(recipe, data.sample, pairs, 0).held
-    else:
-        trials = [task(data) for task in fold_tasks([recipe.method], [], splits)]
-        held = CrossValidation.gather(data, splits, trials).held
-    return classification(held, next(iter(held.risks.values())) >= 0.5)["accuracy"]
+def _held_out_accuracy(method: Method, training: TrainingSet) -> Figure:
+    held = cross_validate([method], training, stratified_folds(training, HELD_OUT_FOLDS, 1)).held
+    return classification(held, held.risks[method.name] >= PAPERS_THRESHOLD)["accuracy"]

@@ -6,10 +6,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from cardiorisk.common.records import versions
+from cardiorisk.papers.recipes import PAPERS
+from cardiorisk.papers.rows import PaperRow
 from cardiorisk.report import formats, plots, wording
-from cardiorisk.report.tripod import checklist
-
-Results = dict[str, Any]
+from cardiorisk.report.tripod import study_checklist, validation_checklist
+from cardiorisk.studies.results import StudyResult, ValidationResult
 
 
 @cache
@@ -31,11 +33,11 @@ def _render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(**values)
 
 
-def _having(details: Mapping[str, Results], key: str) -> dict[str, Any]:
+def _having(details: Mapping[str, Mapping[str, Any]], key: str) -> dict[str, Any]:
     return {name: each[key] for name, each in details.items() if each.get(key)}
 
 
-def study_page(results: Results) -> str:
+def study_page(results: StudyResult) -> str:
     comparison, saved = results["comparison"], results["model"]["method"]
     scores = [name for name in comparison["ranking"] if name in results["validation"]["guidelines"]]
     details = {name: results["details"][name] for name in comparison["ranking"]}
@@ -47,24 +49,25 @@ def study_page(results: Results) -> str:
         marked=list(dict.fromkeys([saved, *comparison["ranking"][:2], *scores[:1]])),
         having=lambda key: _having(details, key),
         conclusion=wording.study_conclusion(results),
-        checklist=checklist(results, results["methods"][saved]),
+        checklist=study_checklist(results),
     )
 
 
-def validation_page(results: Results) -> str:
+def validation_page(results: ValidationResult) -> str:
     return _render(
         "validation.html",
         **results,
         saved=results["model"]["method"],
         conclusion=wording.validation_conclusion(results),
-        checklist=checklist(results, results["metrics"]),
+        checklist=validation_checklist(results),
     )
 
 
-def papers_page(rows: list[Results], papers: Mapping[str, Any], versions: Mapping[str, str]) -> str:
-    files: dict[str, dict[str, dict[str, Results]]] = {name: {} for name in papers}
+def papers_page(rows: list[PaperRow]) -> str:
+    papers = {row["paper"]: PAPERS[row["paper"]] for row in rows}
+    files: dict[str, dict[str, dict[str, PaperRow]]] = {name: {} for name in papers}
     for row in rows:
         files[row["paper"]].setdefault(row["dataset"], {})[row["method"]] = row
     return _render(
-        "papers.html", rows=rows, papers=papers, files=files, having=_having, versions=versions
+        "papers.html", rows=rows, papers=papers, files=files, having=_having, versions=versions()
     )

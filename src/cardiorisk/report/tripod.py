@@ -1,9 +1,9 @@
 """The TRIPOD+AI checklist, filled in as far as a program can."""
 
-from typing import Any
-
 from cardiorisk.common.wording import counted, listed
+from cardiorisk.metrics.intervals import Figure
 from cardiorisk.report.formats import figure
+from cardiorisk.studies.results import StudyResult, ValidationResult
 
 _TOPICS = {
     "1–4": "Title, abstract, background and objectives",
@@ -31,8 +31,12 @@ _TOPICS = {
 }
 
 
-def checklist(results: dict[str, Any], metrics: dict[str, Any]) -> list[tuple[str, str, str]]:
-    """(item, topic, answer); an empty answer is the author's to write."""
+Checklist = list[tuple[str, str, str]]  # item, topic and answer; an empty one is the author's
+
+
+def _shared_answers(
+    results: StudyResult | ValidationResult, metrics: dict[str, Figure]
+) -> dict[str, str]:
     model, columns = results["model"], results["cohort"]["columns"]
     repairs = [
         each["code"].replace("-", " ") for each in results["findings"] if each["level"] == "repair"
@@ -40,7 +44,7 @@ def checklist(results: dict[str, Any], metrics: dict[str, Any]) -> list[tuple[st
     gaps = sum(each["missing"] > 0 for each in columns)
     counts = f"{results['patients']:,} patients, {results['events']:,} with the outcome"
     moves = [each["source"] for each in model["recalibrations"]]
-    answers = {
+    return {
         "7": f"One automatic audit for all groups. Repairs: {listed(repairs, 20) or 'none'}.",
         "9a": f"The saved model's {counted(len(model['fields']), 'predictor')}.",
         "10": f"All available: {counts}.",
@@ -63,16 +67,28 @@ def checklist(results: dict[str, Any], metrics: dict[str, Any]) -> list[tuple[st
         "27a": "An impossible or unreadable value is refused with its reason. A test that was not "
         "done is treated as unknown, and values unlike those in training get a warning.",
     }
-    if "methods" in results:
-        protocol, size = results["protocol"], results["validation"]["sample_size"]
-        answers["9a"] = (
-            f"All {len(columns)} usable columns were offered. Any selection ran inside the folds."
-        )
-        answers["10"] += f" Riley's criteria ask for {size['needed']:,}."
-        answers["12"] = (
-            f"{counted(len(results['methods']), 'method')}, by {protocol['repeats']} × "
-            f"{protocol['folds']}-fold stratified cross-validation. Imputing, scaling, selecting, "
-            "tuning and calibrating saw the training part only."
-        )
-        answers["21"] += " Each is tested once in every repeat; the saved model is fitted to all."
+
+
+def study_checklist(results: StudyResult) -> Checklist:
+    answers = _shared_answers(results, results["methods"][results["model"]["method"]])
+    protocol, size = results["protocol"], results["validation"]["sample_size"]
+    answers["9a"] = (
+        f"All {len(results['cohort']['columns'])} usable columns were offered. Any selection "
+        "ran inside the folds."
+    )
+    answers["10"] += f" Riley's criteria ask for {size['needed']:,}."
+    answers["12"] = (
+        f"{counted(len(results['methods']), 'method')}, by {protocol['repeats']} × "
+        f"{protocol['folds']}-fold stratified cross-validation. Imputing, scaling, selecting, "
+        "tuning and calibrating saw the training part only."
+    )
+    answers["21"] += " Each is tested once in every repeat; the saved model is fitted to all."
+    return _checklist(answers)
+
+
+def validation_checklist(results: ValidationResult) -> Checklist:
+    return _checklist(_shared_answers(results, results["metrics"]))
+
+
+def _checklist(answers: dict[str, str]) -> Checklist:
     return [(item, topic, answers.get(item, "")) for item, topic in _TOPICS.items()]

@@ -1,95 +1,92 @@
 """Fitting methods to each training part and gathering their held-out predictions."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from cardiorisk.common.errors import InputError
-from cardiorisk.common.numerics import expit
-from cardiorisk.common.workers import Task
-from cardiorisk.methods.tuning import Fitted, fit_method
+from cardiorisk.common.workers import Advance, Runner, run_here
+from cardiorisk.methods.base import FittedMethod, Method
+from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.heldout import HeldOut
-from cardiorisk.predictors.base import apply_steps
-from cardiorisk.resampling.plans import Data, SplitPlan
+from cardiorisk.resampling.plans import Split, SplitPlan
 
 
 @dataclass
-class Trial:
+class FoldFit:
     """One method, fitted to one training part."""
 
-    fitted: Fitted
-    risks: dict[str, np.ndarray]  # of the held-out patients, under each calibration
+    fitted: FittedMethod
+    risks: dict[str, np.ndarray]  # of the test rows, under each calibration
 
     @property
     def risk(self) -> np.ndarray:
         return self.risks[self.fitted.calibration]
 
 
-Trials = dict[str, Trial | str]  # by method; a string says why it failed
+FoldFits = dict[str, FoldFit | str]  # by method; a string says why it failed
 
 
-def others(test: np.ndarray, data: Data) -> np.ndarray:
-    return np.delete(np.arange(len(data.sample)), test)
-
-
-def try_methods(
-    names: list[str],
-    kept: list[str],
-    test: np.ndarray,
-    data: Data,
-    train: np.ndarray | None = None,
-) -> Trials:
-    """Fit on `train`, by default all but `test`. Only the methods in `kept` keep their steps."""
-    training = data.training(others(test, data) if train is None else train)
-    trials: Trials = {}
-    for name in names:
+def fit_split(
+    methods: Sequence[Method], kept: Collection[str], split: Split, training: TrainingSet
+) -> FoldFits:
+    """Only the methods named in `kept` keep their steps, which can be large."""
+    part = training.rows(split.training_rows(len(training)))
+    fits: FoldFits = {}
+    for method in methods:
         try:
-            fitted = fit_method(name, training)
-            scores = apply_steps(fitted.steps, data.sample.X[test])
-            risks = {
-                kind: expit(apply_steps(steps, scores)[:, 0])
-                for kind, steps in fitted.calibrations.items()
-            }
+            fitted = method.fit(part)
+            risks = fitted.risks_by_calibration(training.sample.X[split.test])
             if not np.isfinite(risks[fitted.calibration]).all():
                 raise InputError("it gave risks that are not numbers")
         except (ValueError, ArithmeticError, MemoryError) as error:
-            trials[name] = str(error) or type(error).__name__
+            fits[method.name] = str(error) or type(error).__name__
         else:
-            fitted.steps = fitted.steps if name in kept else []
-            trials[name] = Trial(fitted, risks)
-    return trials
+            fitted.steps = fitted.steps if method.name in kept else []
+            fits[method.name] = FoldFit(fitted, risks)
+    return fits
 
 
-def fold_tasks(names: list[str], kept: list[str], splits: SplitPlan) -> list[Task]:
-    return [partial(try_methods, names, kept, test) for test in splits.tests()]
+def refitted_risks(method: Method, split: Split, training: TrainingSet) -> np.ndarray | None:
+    """The risks of one split's test rows, or None if the method cannot be fitted to it."""
+    if not training.outcome[split.training_rows(len(training))].rarer:
+        return None
+    fit = fit_split([method], (), split, training)[method.name]
+    return fit.risk if isinstance(fit, FoldFit) else None
 
 
 @dataclass
 class CrossValidation:
+    plan: SplitPlan
     held: HeldOut
-    trials: dict[str, list[Trial]] = field(default_factory=dict)  # by method, then by fold
+    fits: dict[str, list[FoldFit]] = field(default_factory=dict)  # by method, then by split
     failures: dict[str, str] = field(default_factory=dict)
 
-    @classmethod
-    def gather(cls, data: Data, splits: SplitPlan, results: list[Trials]) -> "CrossValidation":
-        sample, tests = data.sample, splits.tests()
-        patient = np.concatenate(tests)
-        repeat, fold = np.divmod(np.repeat(range(len(tests)), list(map(len, tests))), splits.folds)
-        part = sample.rows(patient)
-        gathered = cls(HeldOut(patient, repeat, fold, part.group_codes, part.site, part.y))
-        for name in results[0]:
-            attempts = [each[name] for each in results]
-            trials = [each for each in attempts if isinstance(each, Trial)]
-            if len(trials) < len(attempts):
-                gathered.failures[name] = next(each for each in attempts if isinstance(each, str))
-            else:
-                gathered.trials[name] = trials
-                gathered.held.risks[name] = np.concatenate([each.risk for each in trials])
-        return gathered
-
     def rule_out(self, name: str) -> np.ndarray:
-        trials = self.trials[name]
-        return np.repeat(
-            [each.fitted.rule_out for each in trials], [len(each.risk) for each in trials]
-        )
+        """For each held-out entry, the threshold that its training part set."""
+        fits = self.fits[name]
+        return np.repeat([fit.fitted.rule_out for fit in fits], [len(fit.risk) for fit in fits])
+
+
+def cross_validate(
+    methods: Sequence[Method],
+    training: TrainingSet,
+    plan: SplitPlan,
+    kept: Collection[str] = (),
+    run: Runner = run_here,
+    advance: Advance = lambda: None,
+) -> CrossValidation:
+    """A method that fails in any split has no held-out risks, only its reason."""
+    tasks = [partial(fit_split, methods, kept, split) for split in plan.splits]
+    results = run(training, tasks, advance)
+    validated = CrossValidation(plan, plan.held_out(training))
+    for name in (method.name for method in methods):
+        fits = [each[name] for each in results]
+        if reasons := [each for each in fits if isinstance(each, str)]:
+            validated.failures[name] = reasons[0]
+        else:
+            validated.fits[name] = fits
+            validated.held.risks[name] = np.concatenate([fit.risk for fit in fits])
+    return validated

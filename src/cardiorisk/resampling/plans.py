@@ -1,90 +1,141 @@
-"""How a study splits its patients."""
+"""How patients are split into training and test rows, and the paired test that suits that."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import ndtr
 
-from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
 from cardiorisk.common.wording import counted
-from cardiorisk.estimators.folds import assign_folds, patient_groups
-from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.registry import LONG_FROM
-from cardiorisk.methods.training import FitOptions, Training
+from cardiorisk.estimators.folds import assign_folds
+from cardiorisk.estimators.svm import LANDMARKS, MOST_EXACT_ROWS
+from cardiorisk.methods.options import LONG_FROM
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.heldout import HeldOut
+from cardiorisk.metrics.intervals import Difference, corrected_t, normal, standard_error, undefined
 
-FEWEST_OF_AN_OUTCOME = 5
+FEWEST_OF_AN_OUTCOME = 5  # with fewer, no figure means anything
 MOST_FOLDS, MOST_REPEATS = 100, 100
+FIVE_FOLDS_ABOVE = 2000  # patients; ten folds would take twice as long for the same figures
 
 
-@dataclass
-class Data:
-    """A cohort as the arrays that workers need."""
+@dataclass(frozen=True, eq=False)
+class Split:
+    test: np.ndarray
+    train: np.ndarray | None = None  # None is every other row, which saves holding them
+    repeat: int = 0
+    fold: int = 0
 
-    sample: Sample
-    fields: tuple[str, ...]
-    effort: FitOptions
-
-    @classmethod
-    def of(cls, cohort: Cohort, effort: FitOptions) -> "Data":
-        columns = cohort.codebook.columns
-        ids = None if cohort.patient_id is None else cohort.patient_id.to_numpy()
-        sample = Sample(
-            X=cohort.matrix,
-            y=cohort.y.to_numpy(),
-            levels=np.array([len(column.categories) for column in columns]),
-            groups=patient_groups(cohort.matrix, ids),
-            site=None if cohort.site is None else cohort.site.cat.codes.to_numpy(dtype=int),
-        )
-        return cls(sample, cohort.codebook.fields, effort)
-
-    def training(self, rows: np.ndarray | None = None) -> Training:
-        sample = self.sample if rows is None else self.sample.rows(rows)
-        return Training(sample, self.fields, self.effort)
+    def training_rows(self, rows: int) -> np.ndarray:
+        return np.delete(np.arange(rows), self.test) if self.train is None else self.train
 
 
 @dataclass
 class SplitPlan:
-    fold: np.ndarray  # each patient's, a row per repeat
-    notes: list[str]  # how the protocol was adapted
+    splits: list[Split]  # by repeat, then by fold
+    notes: list[str] = field(default_factory=list)  # how the protocol was adapted
+
+    @classmethod
+    def of_pairs(cls, pairs: Iterable[tuple[np.ndarray, np.ndarray]]) -> "SplitPlan":
+        """From the (train, test) pairs that a scikit-learn splitter gives."""
+        return cls([Split(test, train, fold=at) for at, (train, test) in enumerate(pairs)])
+
+    @classmethod
+    def all_as_test(cls, rows: int) -> "SplitPlan":
+        """For a model that was fitted elsewhere."""
+        return cls([Split(np.arange(rows))])
 
     @property
     def folds(self) -> int:
-        return int(self.fold.max()) + 1
+        return self.splits[-1].fold + 1
 
-    def tests(self) -> list[np.ndarray]:
-        return [np.flatnonzero(row == number) for row in self.fold for number in range(self.folds)]
+    @property
+    def repeats(self) -> int:
+        return self.splits[-1].repeat + 1
+
+    @property
+    def first_repeat(self) -> list[Split]:
+        return self.splits[: self.folds]
+
+    def held_out(self, training: TrainingSet) -> HeldOut:
+        """The test rows of every split in turn, with no risks yet."""
+        sizes = [len(split.test) for split in self.splits]
+        patient, sample = np.concatenate([split.test for split in self.splits]), training.sample
+        return HeldOut(
+            patient=patient,
+            repeat=np.repeat([split.repeat for split in self.splits], sizes),
+            fold=np.repeat([split.fold for split in self.splits], sizes),
+            group=sample.group_codes[patient],
+            site=None if sample.site is None else sample.site[patient],
+            outcome=training.outcome[patient],
+        )
+
+    def test_over_folds(self, differences: np.ndarray) -> Difference:
+        """The corrected resampled t, which allows for the overlap of the training parts."""
+        return corrected_t(differences, test_to_train=1 / (self.folds - 1))
+
+    def paired_test(
+        self, by_split: np.ndarray, influence: np.ndarray, group: np.ndarray
+    ) -> Difference:
+        """Of a difference: over the folds or, on one test set, by its influences (DeLong)."""
+        if self.folds > 1:
+            return self.test_over_folds(by_split)
+        value, error = float(np.mean(by_split)), standard_error(influence, group)
+        if np.isnan(value):
+            return {**undefined(), "p": None}
+        return {**normal(value, error), "p": float(2 * ndtr(-abs(value) / error)) if error else 1.0}
 
 
-def make_splits(data: Data, folds: int | None, repeats: int) -> SplitPlan:
-    sample, notes = data.sample, []
-    if folds is not None and not 2 <= folds <= MOST_FOLDS:
-        raise InputError(f"--folds is {folds}; expected 2 to {MOST_FOLDS}.")
-    if not 1 <= repeats <= MOST_REPEATS:
-        raise InputError(f"--repeats is {repeats}; expected 1 to {MOST_REPEATS}.")
-    groups = sample.group_codes
-    healthy, sick = (len(np.unique(groups[sample.y == outcome])) for outcome in (0, 1))
-    if min(healthy, sick) < FEWEST_OF_AN_OUTCOME:
+def stratified_folds(training: TrainingSet, folds: int | None, repeats: int) -> SplitPlan:
+    """Folds that balance outcomes and hospitals, and keep each patient's rows together."""
+    for name, count, least, most in (
+        ("folds", folds, 2, MOST_FOLDS),
+        ("repeats", repeats, 1, MOST_REPEATS),
+    ):
+        if count is not None and not least <= count <= most:
+            raise InputError(f"{option(name)} is {count}; expected {least} to {most}.", option=name)
+    folds, notes = _fold_count(training, folds)
+    sample, rng = training.sample, np.random.default_rng(training.options.seed)
+    splits = []
+    for repeat in range(repeats):
+        fold = assign_folds(training.outcome.strata, folds, rng, sample.group_codes, sample.site)
+        splits += [Split(np.flatnonzero(fold == at), None, repeat, at) for at in range(folds)]
+    return SplitPlan(splits, notes + _notes_on_size(len(sample) * (folds - 1) // folds))
+
+
+def _fold_count(training: TrainingSet, asked: int | None) -> tuple[int, list[str]]:
+    healthy, sick = training.outcome.distinct(training.sample.group_codes)
+    rarer, is_long = min(healthy, sick), len(training) > FIVE_FOLDS_ABOVE
+    if rarer < FEWEST_OF_AN_OUTCOME:
         raise InputError(
             f"A study needs at least {FEWEST_OF_AN_OUTCOME} distinct patients with disease and "
             f"{FEWEST_OF_AN_OUTCOME} without, and this table has {sick:,} with and {healthy:,} "
             "without (rows with identical predictors count once). If that is a surprise, check "
-            "--target and --positive."
+            f"{option('target')} and {option('positive')}."
         )
-    wanted = folds or (5 if data.effort.quick or len(sample) > 2000 else 10)
-    if min(healthy, sick) < wanted:
-        wanted = min(healthy, sick)
-        notes.append(f"There are {counted(wanted, 'fold')}, so that each can hold both outcomes.")
-    elif folds is None and len(sample) > 2000:
-        notes.append("With over 2,000 patients, 5 folds and lighter tuning are enough.")
-    training_rows = len(sample) * (wanted - 1) // wanted
-    if training_rows > 1000:
-        notes.append("Above 1,000 rows the SVM is a least-squares one on 250 landmark patients.")
+    folds = asked or (5 if training.options.quick or is_long else 10)
+    if rarer < folds:
+        return rarer, [f"There are {counted(rarer, 'fold')}, so that each can hold both outcomes."]
+    if asked is None and is_long:
+        return folds, [
+            f"With over {FIVE_FOLDS_ABOVE:,} patients, 5 folds and lighter tuning are enough."
+        ]
+    return folds, []
+
+
+def _notes_on_size(training_rows: int) -> list[str]:
+    notes = []
+    if training_rows > MOST_EXACT_ROWS:
+        notes.append(
+            f"Above {MOST_EXACT_ROWS:,} rows the SVM is a least-squares one on {LANDMARKS} "
+            "landmark patients."
+        )
     if training_rows >= LONG_FROM:
         notes.append(
             "Settings and calibration come from one held-back part of about 10,000 rows at most. "
             "Neighbour methods store 5,000 rows, the SVM learns from 30,000, each tree and each "
             "reducer from 10,000, and AdaBoost from a sample that depends on the columns."
         )
-    rng = np.random.default_rng(data.effort.seed)
-    fold = [assign_folds(sample.y, wanted, rng, groups, sample.site) for _ in range(repeats)]
-    return SplitPlan(np.array(fold), notes)
+    return notes

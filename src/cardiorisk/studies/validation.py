@@ -1,215 +1,46 @@
 """Testing a saved model on other patients."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeAlias
-
 import numpy as np
 import pandas as pd
 
-from cardiorisk.api.outputs import Results
-from cardiorisk.audit.loading import audit_table, open_table
-from cardiorisk.clinical.guidelines import GUIDELINES, applicable
-from cardiorisk.cohort.codebook import MISSING
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.options import ReadingOptions
-from cardiorisk.common.errors import InputError
-from cardiorisk.common.findings import Finding
-from cardiorisk.common.numerics import expit
-from cardiorisk.common.patterns import table_digest
 from cardiorisk.common.records import plain, versions
-from cardiorisk.common.wording import counted
-from cardiorisk.methods.training import FitOptions
-from cardiorisk.metrics import curves
-from cardiorisk.metrics.heldout import HeldOut
+from cardiorisk.methods.published import baselines
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.curves import roc_and_precision
 from cardiorisk.metrics.summary import all_metrics
-from cardiorisk.model.file import load_model
-from cardiorisk.model.intake import Intake
 from cardiorisk.model.model import Model
-from cardiorisk.predictors.base import apply_steps
-from cardiorisk.predictors.guidelines import guideline_steps
-from cardiorisk.resampling.plans import Data
-from cardiorisk.studies.development import check_threshold, predictions_table
-from cardiorisk.studies.sections.baseline import describe
+from cardiorisk.resampling.plans import SplitPlan
+from cardiorisk.studies.config import check_threshold
+from cardiorisk.studies.external import CohortSource, scored_cohort
+from cardiorisk.studies.predictions import predictions_table
+from cardiorisk.studies.results import ValidationResult, cohort_summary
+from cardiorisk.studies.sections.baseline import baseline_table
 from cardiorisk.studies.sections.clinical import clinical_validation
-from cardiorisk.tables.export import csv_text
-from cardiorisk.tables.table import Table
-
-CohortSource: TypeAlias = Cohort | str | Path | pd.DataFrame
-MOST_UNREADABLE = 0.1  # of a column's values; more means that it is coded in another way
 
 
-@dataclass(repr=False)
-class Validation(Results):
-    file_names = ("validation.html", "validation.json", "validation.csv")
-
-    results: dict[str, Any]
-    predictions: pd.DataFrame
-    inputs: tuple[Path, ...]
-
-    @cached_property
-    def report(self) -> str:
-        from cardiorisk.report.pages import validation_page
-
-        return validation_page(self.results)
-
-    def _texts(self) -> list[str]:
-        return [*super()._texts(), csv_text(self.predictions)]
-
-
-def validate(
-    data: CohortSource,
-    model: Model | str | Path | None = None,
-    *,
-    threshold: float = 0.5,
-    **reading: Any,
-) -> Validation:
-    """Score a saved model, or the built-in one, on patients with known outcomes.
-
-    `reading` takes the options of `load`.
-
-    Examples
-    --------
-    >>> validate("statlog").results["is_external"]
-    False
-    """
+def run_validation(
+    data: CohortSource, model: Model, threshold: float, options: ReadingOptions
+) -> tuple[ValidationResult, pd.DataFrame, Cohort]:
+    """The figures, each patient's risks, and the cohort as it was read."""
     check_threshold(threshold)
-    model = model if isinstance(model, Model) else load_model(model)
-    cohort, held, _ = scored_cohort(data, model, ReadingOptions.of(**reading))
-    name, fields = model.contents.method, cohort.codebook.fields
-    for score in (each for each in applicable(fields, cohort.setting) if each != name):
-        steps = guideline_steps(GUIDELINES[score], fields, cohort.matrix)
-        held.risks[score] = expit(apply_steps(steps, cohort.matrix)[:, 0])
-    results = cohort.summary() | {
+    cohort, held, _ = scored_cohort(data, model, options)
+    (name, risk), training = next(iter(held.risks.items())), TrainingSet.of(cohort)
+    for score in baselines(training.fields, cohort.setting):
+        if score.name != name:
+            held.risks[score.name] = score.fit(training).pipeline.risk(cohort.matrix)
+    plan, rule_out = SplitPlan.all_as_test(cohort.patients), np.array(model.rule_out)
+    result: ValidationResult = {
+        **cohort_summary(cohort),
         "outcome": model.outcome,
         "is_external": not any(each.code == "not-external" for each in cohort.findings),
-        "metrics": all_metrics(held, held.risks[name], threshold),
-        "mean_risk": held.risks[name].mean(),
-        "curves": curves.roc_and_precision(held, held.risks[name]),
+        "metrics": all_metrics(held, risk, threshold),
+        "mean_risk": risk.mean(),
+        "curves": roc_and_precision(held, risk),
         "protocol": {"threshold": threshold, "versions": versions()},
         "model": model.describe(),
-        "validation": clinical_validation(cohort, held, name, threshold, np.array(model.rule_out)),
-        "cohort": describe(cohort),
+        "validation": clinical_validation(cohort, plan, held, name, threshold, rule_out),
+        "cohort": baseline_table(cohort),
     }
-    inputs = (*cohort.inputs, *([model.path] if model.path else []))
-    return Validation(plain(results), predictions_table(cohort, held, list(held.risks)), inputs)
-
-
-def scored_cohort(
-    data: CohortSource, model: Model, options: ReadingOptions
-) -> tuple[Cohort, HeldOut, str]:
-    """Audit the patients as a study would, but read their columns as the model does.
-
-    Returns the cohort, its risks, and the digest of the table as the model sees it.
-    """
-    if isinstance(data, Cohort):
-        cohort, table, rows = replace(data), Table(data.X), np.arange(data.patients)
-    else:
-        table = open_table(data, options.sheet)
-        cohort = audit_table(table, data, _with_trained_outcome(table, model, options))
-        rows = cohort.rows
-        table = table if cohort.codebook.public else _without_missing_codes(table, cohort)
-    patients = Intake(model.reader, options).read(table)
-    _refuse_other_codings(patients.errors, table)
-    X = patients.matrix[rows]
-    if np.isnan(X).all():
-        raise InputError("These patients have none of the model's fields.")
-    held = HeldOut.of_one_test(Data.of(cohort, FitOptions()).sample)
-    held.risks[model.contents.method] = expit(model.log_odds(X))
-    whole = (
-        Intake(model.reader, replace(options, drop=[])).read(table) if options.drop else patients
-    )
-    digest = table_digest(whole.matrix[rows])
-    made = {"public-patients", "recoded", *(each.code for each in cohort.findings)}
-    cohort.findings = [
-        *_overlap(cohort, digest, model),
-        *_other_outcome(cohort, model),
-        *cohort.findings,
-        *(each for each in patients.findings if each.code not in made),
-    ]
-    unread = [
-        row for row in rows.tolist() if any(each.column for each in patients.errors.get(row, []))
-    ]
-    if unread and "impossible-value" not in made:
-        seen = f"The model cannot read a cell in {counted(len(unread), 'row')}."
-        example = f"Row {unread[0] + 1}: {patients.error(unread[0])}"
-        cohort.findings.append(
-            Finding(
-                "unreadable-for-model",
-                seen,
-                "It counts as missing.",
-                example,
-                len(unread),
-                "repair",
-            )
-        )
-    return cohort, held, digest
-
-
-def _without_missing_codes(table: Table, cohort: Cohort) -> Table:
-    """The audit may have found codes for a missing value that the model's file did not use."""
-    frame = table.frame.copy(deep=False)
-    for column in cohort.codebook.columns:
-        codes = [code for code, meaning in column.codes.items() if meaning == MISSING]
-        if codes and (cells := table.cells.get(column.source)):
-            frame[column.source] = frame[column.source].mask(
-                np.isin(cells.keys, codes)[cells.index]
-            )
-    return Table(frame, table.findings)
-
-
-def _with_trained_outcome(table: Table, model: Model, options: ReadingOptions) -> ReadingOptions:
-    """A file like the training file has the same outcome column, with the same meaning."""
-    codebook = model.contents.codebook
-    target = table.find(codebook.target)
-    if (
-        codebook.public
-        or options.codebook
-        or not target
-        or table.find(options.target or target) != target
-    ):
-        return options
-    positive = [each for each in codebook.positive if each in table.cells[target].keys]
-    return replace(
-        options, target=target, positive=options.positive or (positive if positive != ["1"] else [])
-    )
-
-
-def _refuse_other_codings(errors: dict[int, Any], table: Table) -> None:
-    by_column: dict[str, list[tuple[int, str]]] = {}
-    for row in sorted(errors):
-        for problem in errors[row]:
-            by_column.setdefault(problem.column, []).append((row, problem.message))
-    for header in by_column.keys() & set(table.frame):
-        cells, (row, message) = table.cells[header], by_column[header][0]
-        if len(by_column[header]) > max(MOST_UNREADABLE * (cells.counts @ cells.filled), 2):
-            raise InputError(
-                f"The model cannot read {counted(len(by_column[header]), 'row')} of {header}. "
-                f"Row {row + 1}: {message} Explain the column in a --codebook, or --drop it."
-            )
-
-
-def _other_outcome(cohort: Cohort, model: Model) -> list[Finding]:
-    if cohort.codebook.outcome == model.outcome:
-        return []
-    seen = f"The model predicts {model.outcome}; the outcome here is {cohort.codebook.outcome}."
-    why = "The figures mean something only if those are the same thing."
-    return [Finding("other-outcome", seen, why=why)]
-
-
-def _overlap(cohort: Cohort, digest: str, model: Model) -> list[Finding]:
-    origin, moves = model.contents.origin, model.contents.recalibrations
-    known = origin.public_rows + [row for move in moves for row in move.public_rows]
-    shared = int(np.isin(cohort.public_rows, known).sum())
-    if digest == origin.digest:
-        shared, seen = cohort.patients, "This is the model's own training table."
-    elif any(digest == move.digest for move in moves):
-        shared, seen = cohort.patients, "The model was recalibrated on this very table."
-    elif shared:
-        seen = f"The model was trained on {shared:,} of these {cohort.patients:,} public patients."
-    else:
-        return []
-    done = "This is not an external test."
-    why = "Figures on training patients are optimistic; the study's held-out figures are not."
-    return [Finding("not-external", seen, done, why, shared, "warning")]
+    return plain(result), predictions_table(cohort, held, list(held.risks)), cohort

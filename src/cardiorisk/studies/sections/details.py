@@ -1,56 +1,82 @@
 """Each method in detail: its curves, and the settings and features that it chose in the folds."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NotRequired
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from cardiorisk.cohort.codebook import Column
-from cardiorisk.estimators.nbtree import NBTree, tree_text
-from cardiorisk.methods.registry import split_name
-from cardiorisk.methods.training import with_counts_as_categories
-from cardiorisk.metrics.classification import confusion
-from cardiorisk.metrics.curves import calibration_curve, roc_and_precision
-from cardiorisk.metrics.intervals import corrected_t
+from cardiorisk.methods.base import Method
+from cardiorisk.metrics.classification import Confusion, confusion
+from cardiorisk.metrics.curves import (
+    CalibrationBand,
+    RocCurves,
+    calibration_curve,
+    roc_and_precision,
+)
+from cardiorisk.metrics.intervals import Difference
+from cardiorisk.metrics.losses import squared_errors
 from cardiorisk.resampling.comparison import difference
-from cardiorisk.resampling.crossvalidation import CrossValidation, Trial
-from cardiorisk.resampling.plans import Data
+from cardiorisk.resampling.crossvalidation import FoldFit
+from cardiorisk.studies.context import StudyContext
 
 
-def inspect(
-    run: CrossValidation, name: str, columns: list[str], metric: str, threshold: float
-) -> dict[str, Any]:
-    trials = run.trials[name]
-    details = [trial.fitted.details for trial in trials]
-    risk = run.held.risks[name]
-    found: dict[str, Any] = {
-        "confusion": confusion(run.held, risk >= threshold),
-        "curves": roc_and_precision(run.held, risk),
-        "calibration_curve": calibration_curve(run.held, risk),
-        "calibration": trials[0].fitted.calibration,
-    }
-    settings = Counter(tuple(each.get("settings", {}).items()) for each in details)
-    found["settings"] = dict(settings.most_common(1)[0][0])
-    if all(len(trial.risks) > 1 for trial in trials):
-        found["calibration_effect"] = _calibration_effect(run, trials)
-    if all("chosen" in each for each in details):
-        counts = Counter(at for each in details for at in each["chosen"])
-        found["chosen"] = {columns[at]: counts[at] / len(details) for at in sorted(counts)}
-    for curve in ("history", "explained"):
-        if all(curve in each for each in details):
-            found[curve] = _mean_curve([each[curve] for each in details])
-    if all("components" in each for each in details):
-        found["components"] = int(np.median([each["components"] for each in details]))
-    reducer, classifier = split_name(name)
-    if reducer and classifier in run.trials:
-        found["against_no_reduction"] = difference(run.held, name, classifier, metric)
-    return found
+class CalibrationEffect(TypedDict):
+    """The Brier score with no calibration, and its paired change under each kind."""
+
+    uncalibrated: float
+    sigmoid: Difference
+    isotonic: Difference
 
 
-def whole_nbtree(columns: list[Column], data: Data) -> str:
-    """The tree grown on all patients, as text."""
-    tree = NBTree(random_state=data.effort.seed).learn(with_counts_as_categories(data.sample))
-    return tree_text(tree, [each.name for each in columns], [each.choices for each in columns])
+class MethodDetails(TypedDict):
+    confusion: Confusion
+    curves: RocCurves | None
+    calibration_curve: list[CalibrationBand]
+    calibration: str
+    settings: dict[str, Any]  # those chosen most often
+    calibration_effect: NotRequired[CalibrationEffect]
+    chosen: NotRequired[dict[str, float]]  # by column, the share of folds that kept it
+    history: NotRequired[list[float]]
+    explained: NotRequired[list[float]]
+    components: NotRequired[int]
+    against_no_reduction: NotRequired[Difference]
+
+
+def method_details(study: StudyContext) -> dict[str, MethodDetails]:
+    fitted = (method for method in study.choice.compared if method.name in study.metrics)
+    return {method.name: _details(study, method) for method in fitted}
+
+
+def _details(study: StudyContext, method: Method) -> MethodDetails:
+    held, fits = study.held, study.validated.fits[method.name]
+    risk, by_fold = held.risks[method.name], [fit.fitted.details for fit in fits]
+    settings = Counter(tuple(each.get("settings", {}).items()) for each in by_fold)
+    details = MethodDetails(
+        confusion=confusion(held, risk >= study.config.threshold),
+        curves=roc_and_precision(held, risk),
+        calibration_curve=calibration_curve(held, risk),
+        calibration=fits[0].fitted.calibration,
+        settings=dict(settings.most_common(1)[0][0]),
+    )
+    if all(len(fit.risks) > 1 for fit in fits):
+        details["calibration_effect"] = _calibration_effect(study, fits)
+    if all("chosen" in each for each in by_fold):
+        counts = Counter(at for each in by_fold for at in each["chosen"])
+        details["chosen"] = {
+            study.columns[at].name: counts[at] / len(fits) for at in sorted(counts)
+        }
+    if all("history" in each for each in by_fold):
+        details["history"] = _mean_curve([each["history"] for each in by_fold])
+    if all("explained" in each for each in by_fold):
+        details["explained"] = _mean_curve([each["explained"] for each in by_fold])
+        details["components"] = int(np.median([each["components"] for each in by_fold]))
+    if (unreduced := method.unreduced.name) != method.name and unreduced in held.risks:
+        metric = study.comparison["ranked_by"]
+        details["against_no_reduction"] = difference(
+            study.plan, held, method.name, unreduced, metric
+        )
+    return details
 
 
 def _mean_curve(curves: list[list[float]]) -> list[float]:
@@ -60,16 +86,14 @@ def _mean_curve(curves: list[list[float]]) -> list[float]:
     return np.mean(padded, axis=0).round(5).tolist()
 
 
-def _calibration_effect(run: CrossValidation, trials: list[Trial]) -> dict[str, Any]:
-    """The Brier score with no calibration, and its paired change under each kind."""
-    held = run.held
-    sizes = np.bincount(held.split)
-    errors = {
-        kind: (np.concatenate([trial.risks[kind] for trial in trials]) - held.outcome) ** 2
-        for kind in trials[0].risks
-    }
-    raw = errors.pop("none")
-    return {"uncalibrated": float(raw.mean())} | {
-        kind: corrected_t(np.bincount(held.split, each - raw) / sizes, 1 / held.fold.max())
-        for kind, each in errors.items()
-    }
+def _calibration_effect(study: StudyContext, fits: list[FoldFit]) -> CalibrationEffect:
+    def errors(kind: str) -> np.ndarray:
+        risk = np.concatenate([fit.risks[kind] for fit in fits])
+        return squared_errors(risk, study.held.outcome.event)
+
+    raw = errors("none")
+    sigmoid, isotonic = (
+        study.plan.test_over_folds(study.held.mean_by_split(errors(kind) - raw))
+        for kind in ("sigmoid", "isotonic")
+    )
+    return CalibrationEffect(uncalibrated=float(raw.mean()), sigmoid=sigmoid, isotonic=isotonic)

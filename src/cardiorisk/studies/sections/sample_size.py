@@ -1,12 +1,23 @@
 """Riley's minimum sample size for developing a model with a binary outcome."""
 
 import math
-from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from cardiorisk.cohort.codebook import Column
 from cardiorisk.metrics.losses import log_losses
+from cardiorisk.studies.context import StudyContext
+
+NO_SIGNAL_BELOW = 0.01  # of the highest possible R²
+ASSUMED_SHARE = 0.15  # of the highest possible R²: Riley's advice where nothing is known
+
+
+class SampleSize(TypedDict):
+    parameters: int
+    r2: float
+    r2_is_assumed: bool
+    needed: int
+    patients: int
 
 
 def highest_r2(prevalence: float) -> float:
@@ -28,20 +39,20 @@ def riley(parameters: int, prevalence: float, r2: float) -> int:
     return math.ceil(max(for_shrinkage(0.9), optimism, overall))
 
 
-def sample_size(
-    columns: list[Column], y: np.ndarray, risk: np.ndarray, patients: int
-) -> dict[str, Any]:
-    """At the held-out Cox-Snell R², or at 15% of the highest possible if there is no signal."""
-    prevalence = float(y.mean())
-    gain = log_losses(np.full(len(y), prevalence), y).mean() - log_losses(risk, y).mean()
+def sample_size(study: StudyContext) -> SampleSize:
+    """At the held-out Cox-Snell R², or at an assumed one if there is no signal."""
+    outcome, risk = study.held.outcome, study.held.risks[study.saved.name]
+    prevalence = outcome.prevalence
+    no_model = np.full(len(outcome), prevalence)
+    gain = log_losses(no_model, outcome.event).mean() - log_losses(risk, outcome.event).mean()
     measured = 1 - math.exp(-2 * gain)
-    is_assumed = measured < 0.01 * highest_r2(prevalence)
-    r2 = 0.15 * highest_r2(prevalence) if is_assumed else measured
-    parameters = sum(max(len(column.categories) - 1, 1) for column in columns)
-    return {
-        "parameters": parameters,
-        "r2": r2,
-        "r2_is_assumed": bool(is_assumed),
-        "needed": riley(parameters, prevalence, r2),
-        "patients": patients,
-    }
+    is_assumed = measured < NO_SIGNAL_BELOW * highest_r2(prevalence)
+    r2 = ASSUMED_SHARE * highest_r2(prevalence) if is_assumed else measured
+    parameters = sum(max(len(column.categories) - 1, 1) for column in study.columns)
+    return SampleSize(
+        parameters=parameters,
+        r2=r2,
+        r2_is_assumed=bool(is_assumed),
+        needed=riley(parameters, prevalence, r2),
+        patients=study.cohort.patients,
+    )

@@ -1,0 +1,88 @@
+"""What every method is, and what fitting one gives."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from cardiorisk.cohort.outcome import OutcomeKind
+from cardiorisk.common.errors import InputError
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.predictors.base import Step, apply_steps
+from cardiorisk.predictors.pipeline import Pipeline
+
+RULE_OUT_SENSITIVITY = 0.95
+
+
+class FitDetails(TypedDict, total=False):
+    """What a method chose while it was fitted."""
+
+    settings: dict[str, Any]
+    chosen: list[int]  # the columns that a selector kept
+    history: list[float]  # a search's best score after each step
+    explained: list[float]  # the cumulative share of variance, by principal component
+    components: int  # how many were kept
+
+
+@dataclass
+class FittedMethod:
+    steps: list[Step]  # from the table to a score
+    calibrations: dict[str, list[Step]] = field(default_factory=lambda: {"none": []})
+    calibration: str = "none"  # the one in use
+    rule_out: float = 0.0  # the risk below which training would have missed 5% of the events
+    details: FitDetails = field(default_factory=FitDetails)
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.steps + self.calibrations[self.calibration])
+
+    def risks_by_calibration(self, X: np.ndarray) -> dict[str, np.ndarray]:
+        scores = apply_steps(self.steps, X)
+        return {kind: Pipeline(steps).risk(scores) for kind, steps in self.calibrations.items()}
+
+
+class Method(ABC):
+    """A way from training patients to a predictor. `parse_method` makes one from a name."""
+
+    name: str
+    outcomes: ClassVar[frozenset[OutcomeKind]] = frozenset({"binary"})
+    is_published: ClassVar[bool] = False  # so that it learns nothing from the data
+    uses_medical_knowledge: ClassVar[bool] = False
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether its model embeds training patients."""
+        return False
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether `FitOptions.calibration` applies to it."""
+        return False
+
+    @property
+    def unreduced(self) -> "Method":
+        """The same method on all of the columns."""
+        return self
+
+    def check(self, training: TrainingSet) -> None:
+        """Raise `InputError` if these patients do not suit the method."""
+        if training.outcome.kind not in self.outcomes:
+            raise InputError(f"{self.name} does not suit a {training.outcome.kind} outcome.")
+
+    @abstractmethod
+    def fit(self, training: TrainingSet) -> FittedMethod:
+        """Do everything that learns from data, on these patients alone."""
+
+
+def rule_out_threshold(risks_of_events: np.ndarray) -> float:
+    """The order statistic that a new patient with the event exceeds with the wanted probability."""
+    missed = int((len(risks_of_events) + 1) * (1 - RULE_OUT_SENSITIVITY))
+    return float(np.sort(risks_of_events)[missed - 1]) if missed else 0.0
+
+
+def uncalibrated(steps: list[Step], training: TrainingSet) -> FittedMethod:
+    """For steps that give risks as they stand."""
+    risks = Pipeline(steps).risk(training.sample.X[training.outcome.event == 1])
+    return FittedMethod(steps, rule_out=rule_out_threshold(risks))

@@ -1,0 +1,73 @@
+"""Odds ratios from one ordinary logistic regression, adjusted for the hospital too."""
+
+from functools import partial
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.common.numerics import Z
+from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.intervals import Figure, figure
+from cardiorisk.selection.stepwise import logistic_table
+from cardiorisk.studies.context import Analysis, StudyContext
+from cardiorisk.studies.sections.importance import MOST_COLUMNS, strongest_columns
+
+EVENTS_PER_COLUMN = 3  # with fewer, the regression would rarely converge
+MOST_SITES_ADJUSTED = 50
+
+
+class OddsRatio(Figure):
+    name: str
+    label: str
+    contrast: str
+    p: float
+
+
+class OddsRatios(TypedDict):
+    terms: list[OddsRatio]
+    adjusted_for_site: bool
+    separated: bool
+    columns_left_out: int
+
+
+def odds_ratios(study: StudyContext) -> Analysis[OddsRatios]:
+    return Analysis.of(partial(_regress, study.columns))
+
+
+def _regress(columns: list[Column], training: TrainingSet) -> OddsRatios:
+    sample = training.sample
+    count = int(np.clip(training.outcome.rarer // EVENTS_PER_COLUMN, 2, MOST_COLUMNS))
+    kept = strongest_columns(sample, count)
+    part = sample.columns(kept)
+    if sample.site is not None and sample.site.max() < MOST_SITES_ADJUSTED:
+        part.X = np.column_stack([part.X, sample.site])
+        part.levels = np.append(part.levels, sample.site.max() + 1)
+    table = logistic_table(part)
+    terms: list[OddsRatio] = []
+    for term in table[table["column"] < len(kept)].itertuples():
+        column = columns[kept[term.column]]
+        step, contrast = _contrast(column, part.X[:, term.column], term.level)
+        log_ratios = step * (term.coefficient + np.array([0, -Z, Z]) * term.error)
+        ratio = figure(*np.exp(np.clip(log_ratios, -50, 50)))
+        terms.append(
+            {"name": column.name, "label": column.label, "contrast": contrast, "p": term.p, **ratio}
+        )
+    return OddsRatios(
+        terms=terms,
+        adjusted_for_site=len(part.levels) > len(kept),
+        separated=bool(table["separated"].any()),
+        columns_left_out=len(columns) - len(kept),
+    )
+
+
+def _contrast(column: Column, values: np.ndarray, level: int) -> tuple[float, str]:
+    """The change that a ratio is given for, and that in words. A number's is a round one."""
+    if level >= 0:
+        return 1.0, f"{column.show(level)} against {column.show(np.nanmin(values))}"
+    if column.kind == "flag":
+        return 1.0, "yes against no"
+    step = (
+        10.0 ** round(float(np.log10(np.nanstd(values) + 1e-100))) if column.is_measurement else 1.0
+    )
+    return step, f"per {step:g} {column.field.unit if column.field else column.unit}".strip()

@@ -1,0 +1,49 @@
+"""How a study was run, and the command that repeats it."""
+
+import shlex
+from pathlib import Path
+
+from typing_extensions import TypedDict
+
+from cardiorisk.common.options import as_flag
+from cardiorisk.common.records import versions
+from cardiorisk.studies.context import StudyContext
+
+
+class StudyProtocol(TypedDict):
+    folds: int
+    inner_folds: int  # 1 stands for a single held-back part
+    repeats: int
+    seed: int
+    threshold: float
+    quick: bool
+    notes: list[str]
+    command: str
+    versions: dict[str, str]
+
+
+def protocol(study: StudyContext) -> StudyProtocol:
+    config, folds = study.config, study.plan.folds
+    return StudyProtocol(
+        folds=folds,
+        inner_folds=config.fit_options.inner_folds(study.cohort.patients * (folds - 1) // folds),
+        repeats=config.repeats,
+        seed=config.seed,
+        threshold=config.threshold,
+        quick=config.quick,
+        notes=study.choice.notes + study.plan.notes,
+        command=_command(study.cohort.name, study.cohort.options | config.to_repeat()),
+        versions=versions(),
+    )
+
+
+def _command(data: str, options: dict[str, object]) -> str:
+    """Files are named without their folders, which could name a person."""
+    words = ["cardiorisk", "study", data]
+    for name, value in options.items():
+        words.append(as_flag(name, None))
+        if isinstance(value, Path):
+            words.append(value.name)
+        elif value is not True:
+            words.append(",".join(value) if isinstance(value, list) else str(value))
+    return shlex.join(words)
