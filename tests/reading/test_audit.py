@@ -112,7 +112,7 @@ def test_a_column_that_gives_the_outcome_away_is_left_out(leak):
 
 def test_an_inverted_outcome_stops_until_confirmed():
     inverted = TABLE.assign(disease=1 - TABLE["disease"])
-    with pytest.raises(cr.InputError, match=r"inverted.*--positive"):
+    with pytest.raises(cr.InputError, match=r"inverted.*positive="):
         cr.load(inverted)
     assert cr.load(inverted, positive=0).y.tolist() == TABLE["disease"].tolist()
     assert "against-medicine" in codes(cr.load(inverted, positive=1))
@@ -129,13 +129,13 @@ def test_usual_outcome_words_need_no_option(words):
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        (TABLE.assign(disease=TABLE["disease"] + 1), {}, "--positive"),
+        (TABLE.assign(disease=TABLE["disease"] + 1), {}, "positive='VALUE'"),
         (TABLE.assign(disease=["yse", *TABLE["disease"][1:]]), {}, r"'yse' \(row 1\)"),
         (TABLE.assign(disease=[2, *TABLE["disease"][1:]]), {}, r"'2' \(row 1\)"),
-        (TABLE.rename(columns={"disease": "z"}), {}, "--target"),
+        (TABLE.rename(columns={"disease": "z"}), {}, "target='COLUMN'"),
         (TABLE.assign(label=RNG.integers(2, size=400)), {}, "Several columns"),
         (TABLE, {"target": "nope"}, "not a column"),
-        (TABLE, {"positive": "sick"}, "--positive names 'sick'"),
+        (TABLE, {"positive": "sick"}, "`positive` names 'sick'"),
         (TABLE[["disease"]], {}, "no column that can predict"),
         (pd.concat([TABLE, TABLE.assign(disease=1 - TABLE["disease"])]), {}, "contradicts itself"),
     ],

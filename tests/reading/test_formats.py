@@ -133,7 +133,7 @@ def test_thousands_follow_the_file(tmp_path):
         ("1 " * 75 + "name 1 2", "Record 2"),
         (",".join(f"c{at}" for at in range(2001)), "2,001 columns; the limit is 2,000"),
         ("x" * 6_000_000, "line longer"),
-        (lambda path: workbook(path, a=TABLE, b=TABLE), "--sheet"),
+        (lambda path: workbook(path, a=TABLE, b=TABLE), "`sheet`"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

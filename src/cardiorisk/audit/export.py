@@ -9,6 +9,7 @@ from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.names import names_outcome, names_patient, names_site
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import refuse_overwrite, write_files
+from cardiorisk.common.options import option
 from cardiorisk.tables.export import csv_text
 
 
@@ -52,7 +53,9 @@ def _free(name: str, table: pd.DataFrame) -> str:
 
 def write_clean(cohort: Cohort, path: Path) -> list[Path]:
     if path.suffix.lower() not in (".csv", ".txt", ""):
-        raise InputError(f"--write saves CSV, so it cannot be named {path.name}.")
+        raise InputError(
+            f"{option('write')} saves CSV, so it cannot be named {path.name}.", option="write"
+        )
     book = path.with_suffix(".codebook.toml")
     refuse_overwrite([path], cohort.inputs)
     files = {path: csv_text(clean_table(cohort))}

@@ -1,17 +1,16 @@
 """From a path, a built-in name or a DataFrame to an audited cohort."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
-from cardiorisk.audit.roles import with_angina_criteria
-from cardiorisk.audit.stages import audit, take_as_is
-from cardiorisk.audit.uci.public import unambiguous_column
+from cardiorisk.audit.as_is import take_as_is
+from cardiorisk.audit.stages import run_audit
+from cardiorisk.audit.state import AuditState
 from cardiorisk.cohort.codebook_file import read_codebook
 from cardiorisk.cohort.cohort import Cohort
-from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.options import ReadingKeywords, ReadingOptions
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.wording import listed
 from cardiorisk.data.builtin import BUILT_IN_COHORTS, bundled
@@ -19,32 +18,40 @@ from cardiorisk.tables.formats import TableSource, read_table
 from cardiorisk.tables.table import Table
 
 
-def load(
-    data: str | Path | pd.DataFrame = "uci",
-    *,
-    target: str | None = None,
-    positive: object = None,
-    site: str | None = None,
-    patient_id: str | None = None,
-    drop: str | Sequence[str] = (),
-    codebook: str | Path | None = None,
-    sheet: str | None = None,
-    as_is: bool = False,
-) -> Cohort:
+def load(data: str | Path | pd.DataFrame = "uci", **options: Unpack[ReadingKeywords]) -> Cohort:
     """Read and audit a table of patients.
 
     Parameters
     ----------
-    data : a path, a DataFrame, or one of `uci`, `cleveland`, `hungary`, `switzerland`,
-        `long-beach` and `statlog`.
-    target : the outcome column, if its name does not show it.
-    positive : the outcome value, or values, that mean disease.
-    site : the column that names each patient's hospital.
-    patient_id : the column that ties several rows to one patient.
-    drop : columns to leave out.
-    codebook : a TOML file that explains columns and codes.
-    sheet : the sheet of a workbook.
-    as_is : report faults but repair none, to re-run published work.
+    data : str, path or DataFrame, default "uci"
+        A file, a table, or one of the built-in cohorts: `uci`, `cleveland`, `hungary`,
+        `switzerland`, `long-beach` and `statlog`.
+    target : str, optional
+        The outcome column, if its name does not show it.
+    positive : value or list of values, optional
+        The outcome's values that mean disease.
+    site : str, optional
+        The column that names each patient's hospital.
+    patient_id : str, optional
+        The column that ties several rows to one patient.
+    drop : str or list of str, optional
+        Columns to leave out.
+    codebook : str or path, optional
+        A TOML file that explains columns and codes.
+    sheet : str, optional
+        The sheet of a workbook.
+    as_is : bool, default False
+        Report faults but repair none, to re-run published work.
+
+    Returns
+    -------
+    Cohort
+        The patients, with a finding for everything that was decided.
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read safely, or an option is unknown or would be ignored.
 
     Examples
     --------
@@ -52,20 +59,11 @@ def load(
     >>> cohort.patients, cohort.events
     (303, 139)
     """
-    options = ReadingOptions.of(
-        positive,
-        drop,
-        codebook,
-        target=target,
-        site=site,
-        patient_id=patient_id,
-        sheet=sheet,
-        as_is=as_is,
-    )
-    return load_with(data, options)
+    return load_with(data, ReadingOptions.of(**options))
 
 
 def load_with(data: TableSource, options: ReadingOptions) -> Cohort:
+    """`load`, for a caller that holds the options already."""
     return audit_table(open_table(data, options.sheet), data, options)
 
 
@@ -85,6 +83,7 @@ def resolve(data: TableSource) -> TableSource:
 
 
 def open_table(data: TableSource, sheet: str | None = None) -> Table:
+    """The whole of a table, which must have rows and no row that misfits its header."""
     table = read_table(resolve(data), sheet)
     for row, fault in table.faults.items():
         raise InputError(f"Cannot read row {row + 1} of the data: {fault}.")
@@ -96,17 +95,12 @@ def open_table(data: TableSource, sheet: str | None = None) -> Table:
 def audit_table(table: Table, data: TableSource, options: ReadingOptions) -> Cohort:
     """The cohort in a table that was read from `data`."""
     book = read_codebook(options.codebook)
-    table = with_angina_criteria(table)
-    cohort = (take_as_is if options.as_is else audit)(table, options, book)
-    if is_built_in(data) and not options.as_is:
-        cohort.codebook.columns = [
-            unambiguous_column(column.name) if column.is_field else column
-            for column in cohort.codebook.columns
-        ]
-        obvious = ("public-patients", "recoded", "outcome-codes")
-        cohort.findings = [each for each in cohort.findings if each.code not in obvious]
+    if options.as_is:
+        cohort = take_as_is(table, options, book)
+    else:
+        cohort = run_audit(AuditState(table, options, book, is_built_in(data))).to_cohort()
     path = Path(data) if isinstance(data, str | Path) and not is_built_in(data) else None
     cohort.name = path.name if path else data if isinstance(data, str) else "table"
     cohort.inputs = tuple(Path(each) for each in (path, options.codebook) if each)
-    cohort.options = {name: value for name, value in asdict(options).items() if value}
+    cohort.options = options.given()
     return cohort

@@ -2,16 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 
 import numpy as np
 
-from cardiorisk.cohort.codebook import Column
+from cardiorisk.audit.state import AuditState
 from cardiorisk.cohort.values import read_column
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.spelling import key
 from cardiorisk.common.wording import counted, listed, quoted
-from cardiorisk.tables.cells import Cells
 
 _KINDS = {
     "disguised-missing": (
@@ -29,13 +27,12 @@ _KINDS = {
 }
 
 
-def read_matrix(
-    cells: Mapping[str, Cells], columns: list[Column]
-) -> tuple[np.ndarray, list[Finding]]:
+def read_values(state: AuditState) -> None:
     """Read leniently, as a training table is read: a cell that cannot be right is missing."""
+    cells, columns = state.table.cells, state.columns
     details: dict[str, list[str]] = defaultdict(list)
     touched: dict[str, list[np.ndarray]] = defaultdict(list)
-    matrix = np.empty((len(cells[columns[0].source].index), len(columns)), order="F")
+    matrix = state.matrix = np.empty((len(state.rows), len(columns)), order="F")
     for at, column in enumerate(columns):
         raw = cells[column.source]
         reading = read_column(raw, column)
@@ -60,13 +57,11 @@ def read_matrix(
             was = column.unit if column.scale == 1 else f"units of {column.scale:g}"
             details["units"].append(f"all of {column.source} ({was}, to {column.field.unit})")
             touched["units"].append(np.flatnonzero(~np.isnan(matrix[:, at])))
-    findings = []
     for code, (seen, done, why) in _KINDS.items():
         if details[code]:
             count = len(np.unique(np.concatenate(touched[code])))
             seen = f"{seen}: {listed(details[code], most=8)}."
-            findings.append(Finding(code, seen, done, why, count, "repair"))
-    return matrix, findings
+            state.findings.append(Finding(code, seen, done, why, count, "repair"))
 
 
 def _example(cell: object) -> str:

@@ -3,56 +3,68 @@
 import numpy as np
 import pandas as pd
 
-from cardiorisk.audit.uci.linking import Links
+from cardiorisk.audit.state import AuditState, Identities
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.patterns import row_patterns
 from cardiorisk.common.wording import counted, listed
 
-COLUMNS_COMPARED = 4
+# Nearly empty rows are alike by accident, so a row needs this share of the usual row's values.
+MIN_FILLED_SHARE = 2 / 3
+MIN_DISTINCT_ROWS = 10  # fewer cannot show how often rows coincide
+COLUMNS_COMPARED = 4  # the most varied ones; each costs a pass over the table
+COPIES_OVER_CHANCE = 10  # a wide margin, since a wrong verdict drops real patients
+# A few conflicting outcomes are typing errors; this many come from opposite codings.
+MIN_SYSTEMATIC_CONFLICTS = 5
+REPEATED_PATIENTS_PER_CONFLICT = 10
 
 
-def find_repeats(
-    matrix: np.ndarray, y: np.ndarray, links: Links | None, ids: np.ndarray | None
-) -> tuple[np.ndarray, list[Finding]]:
+def mark_repeats(state: AuditState) -> None:
     """Mark the rows that repeat an earlier patient. Rows with no outcome are left out of it."""
-    pattern = row_patterns(matrix)
-    person, findings = np.arange(len(y)), []
-    room = np.ones(len(y), dtype=int)  # how many patients a person's rows may be
-    strangers = ~np.isnan(y) if links is None else ~np.isnan(y) & ~links.linked
-    # Nearly empty rows are alike by accident.
-    known = (~np.isnan(matrix)).sum(axis=1)
-    telling = strangers & (known >= 2 / 3 * np.median(known))
-    if alike := int(pd.Index(pattern[telling]).duplicated().sum()):
-        if _are_copies(matrix[telling], pattern[telling]):
-            person[telling] = len(y) + pattern[telling]
-        else:
-            findings.append(_different_people(alike))
-            if ids is not None:
-                same = strangers & (ids >= 0)
-                person[same] = len(y) + row_patterns(np.column_stack([ids, pattern]))[same]
-    if links is not None:
-        person[links.linked] = -1 - links.patient[links.linked]
-        person[links.tied] = 2 * len(y) + links.pattern[links.tied]
-        room = pd.Series(links.patient).groupby(person).transform("nunique").to_numpy()
-
-    rows = pd.DataFrame({"person": person, "y": y, "room": room}).dropna()
-    rows["again"] = rows.duplicated(["person", "y"])
-    turn = rows.sort_values("again", kind="stable").groupby("person").cumcount().sort_index()
-    extra = turn >= rows["room"]
-    findings += _conflicts(rows.index[extra & ~rows["again"]], rows["person"][extra].nunique())
-    repeat = np.zeros(len(y), dtype=bool)
-    repeat[rows.index[extra & rows["again"]]] = True
-    if count := int(repeat.sum()):
-        seen = f"Repeats of a patient already in the table: {count:,} of {len(y):,} rows."
+    if state.options.as_is:
+        return
+    people = _identify(state)
+    rows = pd.DataFrame(
+        {"person": people.person, "y": state.outcomes, "capacity": people.capacity}
+    ).dropna()
+    rows["seen_before"] = rows.duplicated(["person", "y"])
+    occurrence = rows.sort_values("seen_before", kind="stable").groupby("person").cumcount()
+    is_surplus = occurrence.sort_index() >= rows["capacity"]
+    conflicting = rows.index[is_surplus & ~rows["seen_before"]]
+    state.findings += _conflicts(conflicting, rows["person"][is_surplus].nunique())
+    repeats = rows.index[is_surplus & rows["seen_before"]]
+    state.is_kept[repeats] = False
+    if count := len(repeats):
+        seen = f"Repeats of a patient already in the table: {count:,} of {len(state.rows):,} rows."
         why = (
             "Repeats overstate the evidence, and a model tested on copies of its training "
             "patients can score 100% by memory."
         )
-        findings.append(
+        state.findings.append(
             Finding("repeated-rows", seen, "Each patient counts once.", why, count, "repair")
         )
-    return repeat, findings
+
+
+def _identify(state: AuditState) -> Identities:
+    """A person for every row: by the evidence where there is some, else by identical values."""
+    rows, matrix = len(state.rows), state.matrix
+    evidence = state.identities or Identities(np.full(rows, -1), np.ones(rows, dtype=int))
+    # The codes lie in separate ranges: one for each row, then shared values, then the evidence.
+    person = np.where(evidence.person < 0, np.arange(rows), 2 * rows + evidence.person)
+    unidentified = ~np.isnan(state.outcomes) & (evidence.person < 0)
+    filled = (~np.isnan(matrix)).sum(axis=1)
+    comparable = unidentified & (filled >= MIN_FILLED_SHARE * np.median(filled))
+    pattern = row_patterns(matrix)
+    if identical := int(pd.Index(pattern[comparable]).duplicated().sum()):
+        if _are_copies(matrix[comparable], pattern[comparable]):
+            person[comparable] = rows + pattern[comparable]
+        else:
+            state.findings.append(_different_people(identical))
+            if state.id_header:
+                ids = state.table.cells[state.id_header].labels
+                has_id = unidentified & (ids >= 0)
+                person[has_id] = rows + row_patterns(np.column_stack([ids, pattern]))[has_id]
+    return Identities(person, evidence.capacity)
 
 
 def _pairs(pattern: np.ndarray) -> float:
@@ -64,18 +76,20 @@ def _are_copies(matrix: np.ndarray, pattern: np.ndarray) -> bool:
     """Whether identical rows are far more common than rows that differ in one column.
 
     Where people coincide on every answer, many more coincide on all but one. Copying makes only
-    exact twins. This holds however the columns are correlated.
+    exact duplicates. This holds however the columns are correlated.
     """
     distinct = matrix[np.unique(pattern, return_index=True)[1]]
-    if len(distinct) < 10 or matrix.shape[1] < 2:
+    if len(distinct) < MIN_DISTINCT_ROWS or matrix.shape[1] < 2:
         return False
     shares = [np.unique(column, return_counts=True)[1] / len(column) for column in distinct.T]
     agree = np.array([each @ each for each in shares])
     varied = np.argsort(agree)[:COLUMNS_COMPARED]
-    near = sum(_pairs(row_patterns(np.delete(distinct, column, axis=1))) for column in varied)
-    by_chance = (near + 1) / np.sum(1 / agree[varied] - 1)
-    twinned = np.sum(np.bincount(pattern) > 1)
-    return bool(twinned > 10 * by_chance)
+    near_duplicates = sum(
+        _pairs(row_patterns(np.delete(distinct, column, axis=1))) for column in varied
+    )
+    by_chance = (near_duplicates + 1) / np.sum(1 / agree[varied] - 1)
+    duplicated = np.sum(np.bincount(pattern) > 1)
+    return bool(duplicated > COPIES_OVER_CHANCE * by_chance)
 
 
 def _different_people(rows: int) -> Finding:
@@ -93,7 +107,9 @@ def _conflicts(rows: pd.Index, repeated_patients: int) -> list[Finding]:
         return []
     seen = f"{counted(len(rows), 'patient')} appear both with and without disease"
     seen += f" (rows {listed(rows + 1)})."
-    if len(rows) >= max(5, repeated_patients / 10):
+    if len(rows) >= max(
+        MIN_SYSTEMATIC_CONFLICTS, repeated_patients / REPEATED_PATIENTS_PER_CONFLICT
+    ):
         raise InputError(
             f"The file contradicts itself: {seen} It was probably stacked from copies with "
             "opposite outcome codes, so no figure from it can be trusted. Use one of the "

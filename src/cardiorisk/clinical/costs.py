@@ -1,12 +1,12 @@
 """Diagnostic tests, their prices, and the harm of a wrong diagnosis."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from pydantic import Field, ValidationError
 
 from cardiorisk.clinical.fields import FIELDS
-from cardiorisk.cohort.codebook import Column
 from cardiorisk.common.documents import Strict, first_problem, read_toml
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.wording import listed, quoted
@@ -15,6 +15,13 @@ HISTORY = "history"
 MOST_TESTS = 10  # every order of them is weighed
 Amount = Annotated[float, Field(ge=0, le=1e12)]
 Harm = Annotated[float, Field(gt=0, le=1e12)]
+
+
+class NamedColumn(Protocol):
+    """What the costs need to know of a predictor."""
+
+    name: str
+    is_field: bool
 
 
 class Test(Strict):
@@ -49,7 +56,7 @@ class Costs(Strict):
     false_diagnosis: Harm = 10_000.0
     tests: dict[str, Test] = Field(default_factory=_standard_tests)
 
-    def columns_of(self, columns: list[Column]) -> dict[str, list[int]]:
+    def columns_of(self, columns: Sequence[NamedColumn]) -> dict[str, list[int]]:
         """The tests that yield any of these columns, with those columns' positions."""
         found = {
             name: [
@@ -62,7 +69,7 @@ class Costs(Strict):
         return {name: positions for name, positions in found.items() if positions}
 
 
-def read_costs(path: str | Path | None, columns: list[Column]) -> Costs:
+def read_costs(path: str | Path | None, columns: Sequence[NamedColumn]) -> Costs:
     """The standard costs, with whatever a TOML file changes or adds."""
     if path is None:
         return Costs()

@@ -37,7 +37,9 @@ class Entry(Strict):
         if self.field and self.field not in FIELDS:
             raise InputError(
                 f"The codebook gives {quoted(header)} the field {quoted(self.field)}. "
-                f"The fields are {listed(FIELDS, most=99)}."
+                f"The fields are {listed(FIELDS, most=99)}.",
+                column=header,
+                option="codebook",
             )
         try:
             if self.field:
@@ -47,7 +49,9 @@ class Entry(Strict):
             named = {"name": header, "source": header, "kind": kind, "categories": categories}
             return Column.model_validate(named | reading)
         except ValidationError as error:
-            raise InputError(f"The codebook is wrong: {first_problem(error)}.") from None
+            raise InputError(
+                f"The codebook is wrong: {first_problem(error)}.", option="codebook"
+            ) from None
 
 
 class CodebookFile(Strict):
@@ -66,11 +70,16 @@ def read_codebook(path: str | Path | None) -> CodebookFile:
         return CodebookFile()
     document = read_toml(path)
     if document.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path} is a codebook of a newer format. Upgrade cardiorisk to read it.")
+        raise InputError(
+            f"{path} is a codebook of a newer format. Upgrade cardiorisk to read it.",
+            option="codebook",
+        )
     try:
         return CodebookFile.model_validate(document)
     except ValidationError as error:
-        raise InputError(f"The codebook {path} is wrong: {first_problem(error)}.") from None
+        raise InputError(
+            f"The codebook {path} is wrong: {first_problem(error)}.", option="codebook"
+        ) from None
 
 
 def codebook_text(codebook: Codebook) -> str:

@@ -1,8 +1,13 @@
 """The options that settle how a table is read."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict
+
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
+from cardiorisk.common.wording import listed
 
 
 @dataclass
@@ -39,15 +44,41 @@ class ReadingOptions:
     as_is: bool = False
 
     @classmethod
-    def of(
-        cls, positive: object = None, drop: object = None, codebook: Any = None, **rest: Any
-    ) -> Self:
+    def of(cls, **keywords: Any) -> Self:
         """From Python's looser forms: one value or several, and any kind of path."""
-        book = None if codebook is None else Path(codebook)
-        return cls(positive=_as_list(positive), drop=_as_list(drop), codebook=book, **rest)
+        names = [each.name for each in fields(cls)]
+        if unknown := [name for name in keywords if name not in names]:
+            raise InputError(
+                f"There is no option {option(unknown[0])}. "
+                f"The reading options are {listed(map(option, names), most=len(names))}.",
+                option=unknown[0],
+            )
+        given = {name: value for name, value in keywords.items() if value is not None}
+        for name in given.keys() & {"positive", "drop"}:
+            given[name] = _as_list(given[name])
+        if "codebook" in given:
+            given["codebook"] = Path(given["codebook"])
+        return cls(**given)
+
+    def given(self) -> dict[str, object]:
+        """The options that are set, by keyword."""
+        return {name: value for name, value in asdict(self).items() if value}
+
+
+class ReadingKeywords(TypedDict, total=False):
+    """The forms that `ReadingOptions.of` accepts, for editors and type checkers."""
+
+    target: str | None
+    positive: object
+    site: str | None
+    patient_id: str | None
+    drop: str | Sequence[str]
+    codebook: str | Path | None
+    sheet: str | None
+    as_is: bool
 
 
 def _as_list(values: object) -> list[str]:
     if isinstance(values, list | tuple | set):
         return [str(value) for value in values]
-    return [] if values is None else [str(values)]
+    return [str(values)]

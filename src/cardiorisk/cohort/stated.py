@@ -1,7 +1,7 @@
 """What the user's options and codebook say of a table's columns."""
 
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import NamedTuple
 
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.codebook_file import CodebookFile
@@ -15,51 +15,54 @@ from cardiorisk.tables.table import Table
 
 
 def dropped_columns(table: Table, names: list[str]) -> list[str]:
-    """The headers that --drop names, each alone or several with commas between."""
+    """The headers that `drop` names, each alone or several with commas between."""
     parts = (part for name in names for part in ([name] if table.find(name) else name.split(",")))
-    return [table.require(part, "--drop") for part in parts]
+    return [table.require(part, "drop") for part in parts]
 
 
-class Roles(NamedTuple):
-    target: str
-    positive: list[str]
-    site: str
-    patient_id: str
-    dropped: list[str]
+@dataclass(frozen=True)
+class StatedRoles:
+    """The headers, and the outcome's values, that the user names. Empty where none is named."""
+
+    target: str = ""
+    positive: list[str] = field(default_factory=list)
+    site: str = ""
+    patient_id: str = ""
+    dropped: list[str] = field(default_factory=list)
 
 
-def _is_clean(table: Table, book: CodebookFile) -> bool:
+def _is_clean_export(table: Table, book: CodebookFile) -> bool:
     """Whether this is the table that `audit --write` saved, whose names are not the source's."""
     names = {entry.field or name for name, entry in book.columns.items()}
     roles = {"disease", "outcome", "site", "patient_id", book.target, book.patient_id}
     return bool(names) and set(table.frame) - names <= roles
 
 
-def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> Roles:
+def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> StatedRoles:
     """What the options say and, where they are silent, the codebook."""
 
-    def header(given: str | None, option: str, in_book: str) -> str:
+    def header(given: str | None, keyword: str, in_book: str) -> str:
         if given or not in_book:
-            return table.require(given, option) if given else ""
+            return table.require(given, keyword) if given else ""
         return (
             (table.find(in_book) or "")
-            if _is_clean(table, book)
-            else table.require(in_book, "The codebook")
+            if _is_clean_export(table, book)
+            else table.require(in_book, "codebook")
         )
 
-    target = header(options.target, "--target", book.target)
-    is_books = not book.target or table.find(book.target) == target
+    target = header(options.target, "target", book.target)
+    is_codebooks_target = not book.target or table.find(book.target) == target
     in_cells = set(table.cells[target].keys) if target else set()
-    values = options.positive or map(str, book.positive if is_books else [])
-    return Roles(
+    values = options.positive or map(str, book.positive if is_codebooks_target else [])
+    return StatedRoles(
         target,
         [
             part
             for each in values
             for part in ([each] if key(each) in in_cells else each.split(","))
         ],
-        header(options.site, "--site", book.site),
-        header(options.patient_id, "--patient-id", book.patient_id),
+        header(options.site, "site", book.site),
+        header(options.patient_id, "patient_id", book.patient_id),
         dropped_columns(table, options.drop) + [header(None, "", name) for name in book.drop],
     )
 
@@ -76,14 +79,16 @@ def stated_columns(table: Table, book: CodebookFile, must_exist: bool = True) ->
         header = table.find(name)
         if (
             header is None
-            and not _is_clean(table, book)
+            and not _is_clean_export(table, book)
             and (must_exist or _is_typo(name, table, book))
         ):
-            table.require(name, "The codebook")
+            table.require(name, "codebook")
         if header is not None:
             listless = entry.kind == "category" and not entry.categories
             seen = as_category(header, table.cells[header]).categories if listless else []
             columns[header] = entry.column(header, seen)
             if len(columns[header].categories) > MAX_CATEGORIES:
-                raise InputError(f"{quoted(header)} has over {MAX_CATEGORIES} categories.")
+                raise InputError(
+                    f"{quoted(header)} has over {MAX_CATEGORIES} categories.", column=header
+                )
     return columns

@@ -9,6 +9,7 @@ import pandas as pd
 
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.options import option
 from cardiorisk.common.spelling import key, tidy, word
 from cardiorisk.common.wording import counted, listed, quoted
 from cardiorisk.tables.cells import Cells
@@ -47,12 +48,16 @@ class Table:
         blanked = self.frame.mask(np.broadcast_to(again[:, None], self.frame.shape))
         return Table(blanked, [*self.findings, Finding("repeated-header", seen)])
 
-    def require(self, name: str, option: str) -> str:
+    def require(self, name: str, keyword: str) -> str:
+        """The header that is `name`, which the user gave through the option `keyword`."""
         header = self.find(name)
         if header is None:
+            named_by = "The codebook" if keyword == "codebook" else option(keyword)
             raise InputError(
-                f"{option} names {quoted(name)}, which is not a column. "
-                f"The columns are {listed(self.frame.columns, most=30)}."
+                f"{named_by} names {quoted(name)}, which is not a column. "
+                f"The columns are {listed(self.frame.columns, most=30)}.",
+                column=name,
+                option=keyword,
             )
         return header
 
@@ -77,6 +82,7 @@ def table_of(frame: pd.DataFrame, headers: Sequence[object], findings: list[Find
         else:
             raise InputError(
                 f"Columns {twin + 1} and {at + 1} are both named {quoted(header)} but hold "
-                "different values. Rename or remove one."
+                "different values. Rename or remove one.",
+                column=header,
             )
     return Table(frame.iloc[:, list(kept.values())].set_axis(list(kept), axis=1), findings)

@@ -29,6 +29,11 @@ class Links:
     def linked(self) -> np.ndarray:
         return self.patient >= 0
 
+    @property
+    def unambiguous(self) -> np.ndarray:
+        """Rows that fit one patient better than any other."""
+        return self.linked & ~self.tied
+
     def never_measured(self, name: str) -> np.ndarray:
         """Rows whose patient has no value for this field."""
         return self.linked & np.isnan(public_patients().values[name][self.patient])

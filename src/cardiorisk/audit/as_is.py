@@ -1,0 +1,40 @@
+"""Taking a file at its word, and still saying what is wrong with it."""
+
+from dataclasses import replace
+
+from cardiorisk.audit.stages import run_audit
+from cardiorisk.audit.state import AuditState
+from cardiorisk.cohort.codebook_file import CodebookFile
+from cardiorisk.cohort.cohort import Cohort
+from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.findings import Finding
+from cardiorisk.common.options import option
+from cardiorisk.tables.table import Table
+
+
+def take_as_is(table: Table, options: ReadingOptions, book: CodebookFile) -> Cohort:
+    """The unrepaired cohort, with a warning for each repair that a full audit would make."""
+    try:
+        repaired = run_audit(AuditState(table, replace(options, as_is=False, positive=[]), book))
+    except InputError as error:
+        state = run_audit(AuditState(table, options, book))
+        state.findings.insert(0, Finding("audit-stopped", str(error), level="warning"))
+    else:
+        state = run_audit(AuditState(table, replace(options, target=repaired.target), book))
+        if repaired.is_public:
+            state.public_rows = repaired.public_rows
+        state.findings += _repairs_not_made(repaired.findings, state.findings)
+    seen = f"Repairs are off ({option('as_is', True)}), so figures and risks may be wrong."
+    state.findings.insert(0, Finding("as-is", seen, level="warning"))
+    return state.to_cohort()
+
+
+def _repairs_not_made(possible: list[Finding], reported: list[Finding]) -> list[Finding]:
+    codes = {finding.code for finding in reported}
+    done = f"It is not repaired, because of {option('as_is', True)}."
+    return [
+        replace(finding, done=done, level="warning")
+        for finding in possible
+        if finding.level == "repair" and finding.code not in codes
+    ]

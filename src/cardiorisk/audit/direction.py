@@ -1,0 +1,85 @@
+"""Checking that the known risk factors mark the sick, and not the healthy."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cardiorisk.audit.state import AuditState
+from cardiorisk.clinical.headers import fields_named
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.common.concordance import auroc_with_null_error
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.findings import Finding
+from cardiorisk.common.options import option
+from cardiorisk.common.wording import listed
+
+# A factor takes a side when its AUROC is this many standard errors from 0.5: about p < 0.05.
+FACTOR_Z = 2
+# One factor can be reversed by referral, so several must be, and far more than agree.
+MIN_REVERSED_FACTORS = 2
+REVERSED_PER_AGREEING = 3
+# Together they must fall below 0.5 by more than a weak model does, and by more than chance.
+MIN_AUROC_SHORTFALL = 0.08
+COMBINED_Z = 3.5
+# A modest effect, for a measurement whose unit is unknown.
+LOG_ODDS_PER_SD = 0.4
+
+
+class Reversal(NamedTuple):
+    """Risk factors that point the wrong way, and the AUROC of all known factors together."""
+
+    factors: list[str]
+    auroc: float
+
+
+def check_direction(state: AuditState) -> None:
+    """Stop if the outcome looks inverted; only warn if its coding is stated or proven."""
+    reversal = find_reversal(state.columns, state.matrix, state.y)
+    if reversal is None:
+        return
+    seen = (
+        f"With {state.disease_rule} as disease, the known risk factors point the wrong way: "
+        f"{listed(reversal.factors)} (together, AUROC {reversal.auroc:.2f})."
+    )
+    if not (state.stated.positive or state.options.as_is or state.proven_positive is not None):
+        raise InputError(
+            f"{seen} The outcome is probably inverted. Say which value means disease with "
+            f"{option('positive', 'VALUE')}.",
+            column=state.target,
+            option="positive",
+        )
+    done = "The outcome is kept as you stated it."
+    why = "If it is inverted, every risk is the chance of being healthy."
+    state.findings.append(Finding("against-medicine", seen, done, why, len(state.rows), "warning"))
+
+
+def find_reversal(columns: list[Column], matrix: np.ndarray, y: np.ndarray) -> Reversal | None:
+    """The evidence that the known risk factors, taken together, mark the healthy, if they do."""
+    log_odds, z_scores = np.zeros(len(y)), {}
+    for column, values in zip(columns, matrix.T, strict=True):
+        effects = _expected_effects(column, values)
+        if effects is None:
+            continue
+        auroc, error = auroc_with_null_error(effects, y)
+        z_scores[column.name] = (auroc - 0.5) / error
+        log_odds += np.nan_to_num(effects - np.nanmean(effects))
+    against = [name for name, z in z_scores.items() if z < -FACTOR_Z]
+    agreeing = [name for name, z in z_scores.items() if z > FACTOR_Z]
+    if len(against) < max(MIN_REVERSED_FACTORS, REVERSED_PER_AGREEING * len(agreeing)):
+        return None
+    auroc, error = auroc_with_null_error(log_odds, y)
+    if auroc > 0.5 - max(MIN_AUROC_SHORTFALL, COMBINED_Z * error):
+        return None
+    return Reversal(against, auroc)
+
+
+def _expected_effects(column: Column, values: np.ndarray) -> np.ndarray | None:
+    if np.isnan(values).all() or np.nanstd(values) == 0:
+        return None
+    if column.field:
+        return column.field.effects_of(values)
+    # A measurement keeps its direction in any unit, such as age in days or as a z-score.
+    for field in fields_named(column.source) if column.kind == "number" else ():
+        if not isinstance(field.effect, tuple):
+            return np.sign(field.effect) * LOG_ODDS_PER_SD * values / np.nanstd(values)
+    return None

@@ -1,0 +1,98 @@
+"""Reading each patient's hospital, and checking whether the hospitals differ."""
+
+import numpy as np
+import pandas as pd
+
+from cardiorisk.audit.state import AuditState, Sites
+from cardiorisk.cohort.inference import as_category
+from cardiorisk.cohort.names import names_site
+from cardiorisk.cohort.values import read_column
+from cardiorisk.common.concordance import auroc_with_null_error
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.findings import Finding
+from cardiorisk.common.options import option
+from cardiorisk.common.wording import counted, listed, quoted
+
+MAX_SITES = 1000  # a column with more values names something else, such as patients
+MIN_SITE_PATIENTS = 20  # a smaller site's rates are too noisy to quote
+# Sites differ when the site alone lifts the AUROC over 0.5 enough to matter, and beyond chance.
+MIN_AUROC_EXCESS = 0.07
+EXCESS_Z = 3
+# A test is routine at only some sites when its share of missing results differs by this much.
+UNEVEN_MISSING_SHARE = 0.5
+
+
+def find_site_column(state: AuditState) -> None:
+    """Unless one is stated, take the first column that is named like a hospital."""
+    cells = state.table.cells
+    named = (each for each in cells if names_site(each) and cells[each].variety <= MAX_SITES)
+    header = state.site_header or next(named, "")
+    is_taken = header in (*state.stated.dropped, state.target)
+    if is_taken and state.options.site:
+        raise InputError(
+            f"{option('site')} names {quoted(header)}, which is "
+            f"{'the outcome' if header == state.target else 'also dropped'}. Give it one role.",
+            column=header,
+            option="site",
+        )
+    state.site_header = "" if is_taken else header
+
+
+def read_sites(state: AuditState) -> None:
+    """Name each row's hospital as the file does."""
+    if not (header := state.site_header):
+        return
+    cells = state.table.cells[header]
+    if cells.variety > MAX_SITES:
+        raise InputError(
+            f"{quoted(header)} has {cells.variety:,} values; the limit is {MAX_SITES:,} sites.",
+            column=header,
+            option="site",
+        )
+    if not cells.variety:
+        return
+    column = as_category(header, cells)
+    codes = np.nan_to_num(read_column(cells, column).values, nan=-1).astype(int)
+    names = np.array([*column.categories, "not recorded"], dtype=object)[codes[cells.index]]
+    seen = f"{quoted(header)} is taken as the hospital."
+    done = "It is no predictor, and figures are also given within hospitals."
+    state.sites = Sites(names, [Finding("site-column", seen, done)])
+
+
+def check_sites(state: AuditState) -> None:
+    """Where the patients come from several hospitals, keep those and report how they differ."""
+    if state.sites is None or len(set(names := state.sites.names[state.rows])) < 2:
+        return
+    state.site = pd.Series(names, name="site", dtype="category")
+    state.findings += state.sites.findings
+    state.findings += _one_class_sites(names, state.y)
+    state.findings += _differing_sites(names, state.matrix, state.y)
+
+
+def _one_class_sites(names: np.ndarray, y: np.ndarray) -> list[Finding]:
+    by_site = pd.Series(y).groupby(names)
+    sizes = by_site.size()[by_site.nunique() == 1]
+    if sizes.empty:
+        return []
+    seen = f"Only one outcome occurs at {listed(map(quoted, sizes.index))}."
+    done = "Those patients are kept, but figures within that site are undefined."
+    return [Finding("one-class-site", seen, done, rows=int(sizes.sum()))]
+
+
+def _differing_sites(names: np.ndarray, matrix: np.ndarray, y: np.ndarray) -> list[Finding]:
+    by_site = pd.Series(y).groupby(names)
+    is_large = by_site.size() >= MIN_SITE_PATIENTS
+    prevalence = by_site.mean()[is_large]
+    auroc, error = auroc_with_null_error(by_site.transform("mean").to_numpy(), y)
+    if not (len(prevalence) > 1 and auroc > 0.5 + max(MIN_AUROC_EXCESS, EXCESS_Z * error)):
+        return []
+    missing = pd.DataFrame(np.isnan(matrix)).groupby(names).mean()[is_large]
+    uneven = int((missing.max() - missing.min() > UNEVEN_MISSING_SHARE).sum())
+    seen = (
+        f"The hospitals differ sharply: {prevalence.min():.0%} have disease at "
+        f"{quoted(prevalence.idxmin())} and {prevalence.max():.0%} at {quoted(prevalence.idxmax())}"
+    )
+    seen += f", and {counted(uneven, 'test result')} are routine at only some." if uneven else "."
+    done = "Methods are ranked by AUROC within hospitals."
+    why = f"Merely recognising the hospital scores an AUROC of {auroc:.2f}."
+    return [Finding("sites-differ", seen, done, why, len(y), "warning")]

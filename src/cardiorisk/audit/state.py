@@ -1,0 +1,128 @@
+"""What the stages of the audit know so far. Each reads it and adds to it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from cardiorisk.clinical.setting import Setting
+from cardiorisk.cohort.codebook import Codebook, Column
+from cardiorisk.cohort.codebook_file import CodebookFile
+from cardiorisk.cohort.cohort import Cohort, frame_of
+from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.stated import StatedRoles
+from cardiorisk.common.findings import Finding
+from cardiorisk.common.wording import listed
+from cardiorisk.tables.cells import Cells
+from cardiorisk.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Identities:
+    """Evidence of who is the same person, with an entry for each row of the table."""
+
+    person: np.ndarray  # a code that one person's rows share, or -1 where nothing is known
+    capacity: np.ndarray  # how many people have that code: over 1 if they cannot be told apart
+
+
+@dataclass(frozen=True)
+class Sites:
+    """The hospital of each row of the table."""
+
+    names: np.ndarray
+    findings: list[Finding]  # how they were told; reported only if there is more than one
+
+
+def _unset() -> np.ndarray:
+    return np.empty(0)
+
+
+@dataclass
+class AuditState:
+    """The working state of one audit. A header is '' while no column has that role."""
+
+    # What was given.
+    table: Table
+    options: ReadingOptions
+    book: CodebookFile
+    is_built_in: bool = False
+    stated: StatedRoles = field(default_factory=StatedRoles)
+    stated_columns: dict[str, Column] = field(default_factory=dict)  # by header
+
+    # Evidence, which any stage may leave, and which overrules what names and values suggest.
+    known_columns: dict[str, Column] = field(default_factory=dict)  # by header
+    identities: Identities | None = None
+    proven_positive: list[str] | None = None  # the outcome's values that are shown to be disease
+    outcome_description: str = ""
+    population: str = ""
+    setting: Setting = "unstated"
+    is_public: bool = False  # whether the table as a whole is a copy of published data
+    public_rows: np.ndarray | None = None  # as in `Cohort`, but for each row of the table
+
+    # The role of each column.
+    target: str = ""
+    site_header: str = ""
+    id_header: str = ""
+    columns: list[Column] = field(default_factory=list)  # the predictors
+    unused_headers: list[str] = field(default_factory=list)
+
+    # With an entry for each row of the table.
+    positive: list[str] | None = None  # the outcome's values that are read as disease
+    outcomes: np.ndarray = field(default_factory=_unset)  # 1, 0 or NaN
+    is_kept: np.ndarray = field(init=False)
+    sites: Sites | None = None
+
+    # With an entry for each of `rows`, which are all until `drop_marked_rows` has run.
+    rows: np.ndarray = field(init=False)
+    matrix: np.ndarray = field(default_factory=_unset)
+    site: pd.Series | None = None
+    patient_id: pd.Series | None = None
+
+    findings: list[Finding] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.rows = np.arange(len(self.table.frame))
+        self.is_kept = np.ones(len(self.rows), dtype=bool)
+        self.findings = list(self.table.findings)
+
+    @property
+    def y(self) -> np.ndarray:
+        """The outcome of each of `rows`, once those without one are dropped."""
+        return self.outcomes[self.rows].astype(int)
+
+    @property
+    def disease_rule(self) -> str:
+        """What is read as disease, such as "num = 1 or 2"."""
+        return f"{self.target} = {listed(self.positive or (), last='or') or 'disease'}"
+
+    def cells_without_role(self) -> dict[str, Cells]:
+        """The columns that are not, so far, the outcome, the site or the patient's id."""
+        taken = {self.target, self.site_header, self.id_header}
+        return {header: cells for header, cells in self.table.cells.items() if header not in taken}
+
+    def to_cohort(self) -> Cohort:
+        """The result, once every stage has run."""
+        codebook = Codebook(
+            columns=self.columns,
+            outcome=self.book.outcome or self.outcome_description or self.disease_rule,
+            target=self.target,
+            positive=self.positive or [],
+            site=self.site_header,
+            patient_id=self.id_header,
+            dropped=self.unused_headers,
+            public=self.is_public,
+        )
+        none_public = np.full(len(self.rows), -1)
+        return Cohort(
+            X=frame_of(self.matrix, self.columns),
+            y=pd.Series(self.y, name="disease"),
+            codebook=codebook,
+            name="",
+            rows=self.rows,
+            public_rows=none_public if self.public_rows is None else self.public_rows[self.rows],
+            site=self.site,
+            patient_id=self.patient_id,
+            findings=self.findings,
+            population=self.population,
+            setting=self.setting,
+        )
