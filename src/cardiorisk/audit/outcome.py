@@ -35,7 +35,7 @@ def find_target(state: AuditState) -> None:
         return
     candidates = outcome_candidates(state)
     named = [header for header in candidates if names_outcome(header)]
-    named = [header for header in named if state.table.cells[header].variety <= 10] or named
+    named = [header for header in named if state.table.cells[header].cardinality <= 10] or named
     if len(named) == 1:
         state.target = named[0]
         return
@@ -88,8 +88,8 @@ def read_outcomes(state: AuditState) -> None:
 
 
 def _tally(cells: Cells, keys: np.ndarray) -> str:
-    if cells.variety > 20:
-        return f"{cells.variety:,} different values"
+    if cells.cardinality > 20:
+        return f"{cells.cardinality:,} different values"
     parts = []
     for text in sorted(set(keys) - {""}):
         rows = cells.rows_of(list(np.flatnonzero(keys == text)))

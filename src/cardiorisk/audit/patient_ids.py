@@ -17,13 +17,13 @@ def find_id_column(state: AuditState) -> None:
     rows, found = len(state.table.frame), []
     for header, cells in state.table.cells.items():
         # A column with a handful of values is no patient's id, whatever its name.
-        if names_identifier(header) and cells.variety >= max(rows / 50, min(10, rows / 2)):
-            repeats = cells.variety < cells.counts @ cells.filled
+        if names_identifier(header) and cells.cardinality >= max(rows / 50, min(10, rows / 2)):
+            repeats = cells.cardinality < cells.counts @ cells.filled
             is_named = names_patient(header)
             if is_identifier(header, cells) and (
                 is_named or (repeats and word(header).endswith("id"))
             ):
-                found.append((repeats and is_named, repeats, cells.variety, header))
+                found.append((repeats and is_named, repeats, cells.cardinality, header))
     if found:
         state.id_header = max(found, key=lambda entry: entry[:3])[-1]
 

@@ -25,7 +25,7 @@ UNEVEN_MISSING_SHARE = 0.5
 def find_site_column(state: AuditState) -> None:
     """Unless one is stated, take the first column that is named like a hospital."""
     cells = state.table.cells
-    named = (each for each in cells if names_site(each) and cells[each].variety <= MAX_SITES)
+    named = (each for each in cells if names_site(each) and cells[each].cardinality <= MAX_SITES)
     header = state.site_header or next(named, "")
     is_taken = header in (*state.stated.dropped, state.target)
     if is_taken and state.options.site:
@@ -43,13 +43,13 @@ def read_sites(state: AuditState) -> None:
     if not (header := state.site_header):
         return
     cells = state.table.cells[header]
-    if cells.variety > MAX_SITES:
+    if cells.cardinality > MAX_SITES:
         raise InputError(
-            f"{quoted(header)} has {cells.variety:,} values; the limit is {MAX_SITES:,} sites.",
+            f"{quoted(header)} has {cells.cardinality:,} values; the limit is {MAX_SITES:,} sites.",
             column=header,
             option="site",
         )
-    if not cells.variety:
+    if not cells.cardinality:
         return
     column = as_category(header, cells)
     codes = np.nan_to_num(read_column(cells, column).values, nan=-1).astype(int)

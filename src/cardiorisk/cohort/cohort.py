@@ -15,32 +15,65 @@ from cardiorisk.common.findings import Finding
 
 @dataclass(repr=False, eq=False)
 class Cohort:
-    """Predictors, outcomes and what the audit found."""
+    """Predictors, outcomes and what the audit found. `cardiorisk.load` makes one.
 
-    X: pd.DataFrame  # float and `category` columns, as `codebook.columns` lists them
-    y: pd.Series  # 1 for disease
+    Attributes
+    ----------
+    X : DataFrame
+        The predictors, as float and `category` columns in the order of `codebook.columns`.
+    y : Series of int
+        1 for each patient with disease, and 0 for the rest.
+    codebook : Codebook
+        How the file's columns and codes were read.
+    name : str
+        A built-in name, or a file's name without its folder.
+    rows : ndarray of int
+        Each patient's data row in the source, from 0.
+    public_rows : ndarray of int
+        Each patient's position in the built-in cohort `uci`, or -1.
+    site : Series or None
+        Each patient's hospital, if there is more than one.
+    patient_id : Series or None
+        The id that ties one patient's rows together, if the table has one.
+    findings : list of Finding
+        What the audit saw and did.
+    population : str
+        Who these patients are, where that is known.
+    setting : str
+        The clinical setting that they come from, or "unstated".
+    inputs : tuple of Path
+        The files that were read.
+    options : dict
+        The reading options that were given.
+    """
+
+    X: pd.DataFrame
+    y: pd.Series
     codebook: Codebook
-    name: str  # a built-in name or a file's name, without its folder
-    rows: np.ndarray  # each patient's data row in the source, from 0
-    public_rows: np.ndarray  # each patient's position in `uci`, or -1
+    name: str
+    rows: np.ndarray
+    public_rows: np.ndarray
     site: pd.Series | None = None
     patient_id: pd.Series | None = None
     findings: list[Finding] = field(default_factory=list)
-    population: str = ""  # who these patients are, where that is known
+    population: str = ""
     setting: Setting = "unstated"
-    inputs: tuple[Path, ...] = ()  # the files that were read
-    options: dict[str, object] = field(default_factory=dict)  # the reading options given
+    inputs: tuple[Path, ...] = ()
+    options: dict[str, object] = field(default_factory=dict)
 
     @property
     def outcome(self) -> Outcome:
+        """`y` together with what it means."""
         return Outcome(self.y.to_numpy(), self.codebook.outcome)
 
     @property
     def patients(self) -> int:
+        """The number of rows in `X`."""
         return len(self.y)
 
     @property
     def events(self) -> int:
+        """The number of patients with disease."""
         return self.outcome.events
 
     @cached_property
@@ -54,9 +87,17 @@ class Cohort:
 
     @property
     def public_patients(self) -> list[int]:
+        """The positions in `uci` of the public patients who are here, each once and in order."""
         return sorted(set(self.public_rows.tolist()) - {-1})
 
     def summary(self) -> dict[str, object]:
+        """Describe the cohort in plain values that JSON can hold.
+
+        Returns
+        -------
+        dict
+            `name`, `patients`, `events`, `outcome`, `population` and `findings`.
+        """
         return {
             "name": self.name,
             "patients": self.patients,

@@ -26,8 +26,8 @@ _BOUND = re.compile(r"[<>≤≥]=? ?(.+)")
 
 def why_not_a_predictor(header: str, cells: Cells) -> str:
     """The kind of column that no model should see, or ''."""
-    if cells.variety < 2:
-        return "constant" if cells.variety else "empty"
+    if cells.cardinality < 2:
+        return "constant" if cells.cardinality else "empty"
     dates = np.zeros(len(cells.distinct), dtype=bool)
     dates[[at for at, text in cells.texts.items() if _DATE.fullmatch(text)]] = True
     if cells.share(dates) > 0.5 or names_date(header):
@@ -55,11 +55,11 @@ def is_identifier(header: str, cells: Cells) -> bool:
 
 def _is_free_text(cells: Cells) -> bool:
     """Many values, or mostly phrases that occur once, as names and remarks do."""
-    filled, variety = cells.counts @ cells.filled, cells.variety
-    if variety > MAX_CATEGORIES or variety > max(filled / 2, 9) or variety == filled:
+    filled, cardinality = cells.counts @ cells.filled, cells.cardinality
+    if cardinality > MAX_CATEGORIES or cardinality > max(filled / 2, 9) or cardinality == filled:
         return True
     lone = [text for at, text in cells.texts.items() if cells.counts[at] == 1]
-    return sum(" " in text or len(text) > 12 for text in lone) >= variety / 2
+    return sum(" " in text or len(text) > 12 for text in lone) >= cardinality / 2
 
 
 def as_field(header: str, cells: Cells) -> Column | None:
@@ -73,7 +73,7 @@ def as_field(header: str, cells: Cells) -> Column | None:
 
 def _coded_field(field: Field, header: str, cells: Cells) -> Column | None:
     name, meanings = split_unit(header)[0], explained_codes(field, header)
-    if cells.variety > 20:
+    if cells.cardinality > 20:
         return None
     present = set(cells.keys)
     codes = {text: meaning for text, meaning in meanings.items() if text in present}
@@ -132,7 +132,7 @@ def _measured_field(field: Field, header: str, cells: Cells) -> Column | None:
         direct = ~np.isnan(reading.values)
         direct[list(reading.remarks)] = False
         if not counts.any():
-            return column if cells.variety < 2 else None
+            return column if cells.cardinality < 2 else None
         readable = counts @ ~np.isnan(reading.values)
         is_grade = reading.remarks and not has_fractions and counts @ direct < readable * 0.9
         if readable >= 0.8 * counts.sum() and counts @ direct >= readable / 2 and not is_grade:
@@ -168,7 +168,7 @@ def _is_numeric(cells: Cells) -> bool:
 def as_plain(header: str, cells: Cells) -> Column:
     """A column of unknown meaning, as a number, a yes-or-no flag or a category."""
     fields = fields_named(header)
-    holds_codes = cells.variety <= 8 and any(
+    holds_codes = cells.cardinality <= 8 and any(
         field.categories or field.name == "angina_criteria" for field in fields
     )
     if holds_codes or not _is_numeric(cells):

@@ -9,6 +9,18 @@ from cardiorisk.common.spelling import LARGEST, key, quantity
 
 
 class Cells:
+    """One column of a table.
+
+    Attributes
+    ----------
+    distinct : ndarray
+        Each different cell once. `keys`, `numbers`, `amounts` and `filled` run parallel to it.
+    index : ndarray of int
+        For each row, its cell's position in `distinct`.
+    counts : ndarray of int
+        How many rows hold each distinct cell.
+    """
+
     def __init__(self, series: pd.Series) -> None:
         if series.dtype == object:
             series = series.map(str, na_action="ignore")  # lists and the like cannot be hashed
@@ -65,7 +77,8 @@ class Cells:
         return codes[self.index]
 
     @property
-    def variety(self) -> int:
+    def cardinality(self) -> int:
+        """How many different values there are, blanks aside."""
         return int(self.labels.max(initial=-1)) + 1
 
     def share(self, among_distinct: np.ndarray) -> float:

@@ -30,8 +30,16 @@ from cardiorisk.tables.table import Table, table_of
 
 BLOCK_CHARACTERS = 2**22
 _SEPARATORS = ("\t", ";", "|", ",", " ")  # on a tie, the one least likely to be part of a cell
-_UCI_76_FIELDS = (3, 4, 9, 10, 12, 16, 19, 32, 38, 40, 41, 44, 51, 58)
-_EITHER_MARK = {mark: re.compile(rf"(?m)^ *-?[1-9]\d{{0,2}}[{mark}]\d{{3}} *$") for mark in ".,"}
+# Spaces and decimal commas also occur inside cells, so they must be clearly more regular.
+_SEPARATOR_WEIGHTS = {" ": 0.4, ",": 0.8}
+MIN_NUMBERS_IN_A_ROW = 4  # a quoted remark seldom has so many between separators; lost rows do
+CELLS_SEARCHED = 200  # of a quoted cell, which may hold the rest of the file
+UCI_RECORD_FIELDS = 76  # the last is always the word "name"
+UCI_RECORD_CHARACTERS = 500  # over one record's length; a comma within it means CSV
+_UCI_76_FIELDS = (3, 4, 9, 10, 12, 16, 19, 32, 38, 40, 41, 44, 51, 58)  # counted from 1
+_AMBIGUOUS_NUMBER = {
+    mark: re.compile(rf"(?m)^ *-?[1-9]\d{{0,2}}[{mark}]\d{{3}} *$") for mark in ".,"
+}
 _DECIMAL_MARK = {
     mark: re.compile(rf"(?m)^ *-?(\d+[{mark}](\d\d?|\d{{4,}})|(0|\d{{4,}})[{mark}]\d+) *$")
     for mark in ".,"
@@ -42,7 +50,7 @@ def read_delimited(stream: TextIO) -> Iterator[Table]:
     """Yield a text file's table in blocks of rows."""
     blocks = _blocks(stream)
     head = re.sub(r"\A\ufeff?(```.*\n)?(sep=.\n)?", "", next(blocks, ""))
-    if head.split(maxsplit=76)[75:76] == ["name"] and "," not in head[:500]:
+    if _is_uci_76(head):
         yield _uci_76(head + "".join(islice(blocks, 1)))
         return
     try:
@@ -82,7 +90,8 @@ def _split(text: TextIO, separator: str) -> Iterator[list[str]]:
 
 
 def _swallows_rows(cell: str, separator: str) -> bool:
-    return "\n" in cell and sum(map(is_number, cell.split(separator, 200))) >= 4
+    numbers = map(is_number, cell.split(separator, CELLS_SEARCHED))
+    return "\n" in cell and sum(numbers) >= MIN_NUMBERS_IN_A_ROW
 
 
 def _separator(head: str) -> str:
@@ -95,9 +104,7 @@ def _separator(head: str) -> str:
             widths = Counter(len(row) for row in rows if len(row) > 1)
         except csv.Error:
             return 0
-        # Spaces and decimal commas also occur inside cells, so they must be clearly more regular.
-        handicap = {" ": 0.4, ",": 0.8}.get(separator, 1)
-        return max(widths.values(), default=0) * handicap
+        return max(widths.values(), default=0) * _SEPARATOR_WEIGHTS.get(separator, 1)
 
     return max(_SEPARATORS, key=regularity)
 
@@ -174,28 +181,34 @@ def _settle_thousands(frame: pd.DataFrame, decimal: str, headers: list[str]) -> 
         text = _distinct_text(series)
         marks = [mark for mark in (",." if decimal == "," else ",") if mark in text]
         for mark in marks:
-            if not (found := _EITHER_MARK[mark].search(text)):
+            if not (found := _AMBIGUOUS_NUMBER[mark].search(text)):
                 continue
             if not decimal:
                 raise InputError(
                     f"Column {quoted(headers[column])} holds {quoted(found[0])}, and nothing in "
                     "the file tells whether that comma marks decimals or thousands. Save the file "
-                    "with decimal points and no thousands separators."
+                    "with decimal points and no thousands separators.",
+                    column=headers[column],
                 )
             # The extra digit keeps a decimal from being taken for a group of thousands.
             rewritten = {
                 cell: f"{cell.strip()}0" if mark == decimal else cell.replace(mark, "")
                 for cell in series.cat.categories
-                if _EITHER_MARK[mark].fullmatch(cell)
+                if _AMBIGUOUS_NUMBER[mark].fullmatch(cell)
             }
             series = frame[column] = series.astype(object).replace(rewritten).astype("category")
+
+
+def _is_uci_76(head: str) -> bool:
+    last_field = head.split(maxsplit=UCI_RECORD_FIELDS)[UCI_RECORD_FIELDS - 1 : UCI_RECORD_FIELDS]
+    return last_field == ["name"] and "," not in head[:UCI_RECORD_CHARACTERS]
 
 
 def _uci_76(text: str) -> Table:
     """The original UCI layout: 76 fields over several lines, of which the last is 'name'."""
     records = [record.split() for record in text.split("name")[:-1]]
     for number, record in enumerate([*records, text.rpartition("name")[2].split()], start=1):
-        if len(record) != (75 if number <= len(records) else 0):
+        if len(record) != (UCI_RECORD_FIELDS - 1 if number <= len(records) else 0):
             raise InputError(f"Record {number} of this 76-field UCI file is damaged or cut short.")
     frame = pd.DataFrame([[record[at - 1] for at in _UCI_76_FIELDS] for record in records])
     seen = "This is a 76-field UCI file."

@@ -15,18 +15,23 @@ from cardiorisk.tables.limits import check_shape
 from cardiorisk.tables.table import Table, table_of
 
 UCI_NAMES = "age sex cp trestbps chol fbs restecg thalach exang oldpeak slope ca thal num"
-HEADER_SEARCH_ROWS = 50
+HEADER_SEARCH_ROWS = 50  # far more than any title and notes above a table
+MAX_HEADER_NUMBER_SHARE = 1 / 3  # a header may name a few columns by year; data has more numbers
+MIN_UNIT_SHARE = 1 / 3  # the rest of a row of units holds remarks such as "yes/no"
 Row = Sequence[object]
 
 
 @dataclass
 class Layout:
+    """A table's headers, and where its data start."""
+
     headers: list[str]
     first_data_row: int
     findings: list[Finding]
 
 
 def filled_width(row: Row) -> int:
+    """The length of a row without the blank cells at its end."""
     return max((at + 1 for at, cell in enumerate(row) if str(cell).strip()), default=0)
 
 
@@ -46,7 +51,7 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     if at + 2 < len(rows) and _is_group_row(*rows[at : at + 3]):
         at += 1
     numbers = sum(is_number(cell) for cell in rows[at])
-    if not words[at] or numbers * 3 > filled_width(rows[at]):
+    if not words[at] or numbers > MAX_HEADER_NUMBER_SHARE * filled_width(rows[at]):
         return _without_header(rows)
 
     names = [tidy(cell) if not isinstance(cell, float) else key(cell) for cell in rows[at]]
@@ -86,7 +91,9 @@ def _is_units_row(row: Row) -> bool:
     if "-" in (marks := "".join(map(str, row))) and not word(marks):  # a rule of dashes
         return True
     units = [text for text in texts if is_unit(text) and len(word(text)) != 1]
-    return bool(units) and len(units) * 3 >= len(texts) and not any(map(is_number, texts))
+    return (
+        bool(units) and len(units) >= MIN_UNIT_SHARE * len(texts) and not any(map(is_number, texts))
+    )
 
 
 def _without_header(rows: Sequence[Row]) -> Layout:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardiorisk.audit.uci.public import public_patients
-from cardiorisk.audit.uci.recognition import Recognition
+from cardiorisk.audit.uci.recognition import MIN_COPY_SHARE, Recognition
 from cardiorisk.cohort.codebook import MISSING, Column, Unreadable
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.wording import counted, listed, quoted
@@ -14,7 +14,7 @@ def describe_recognition(recognition: Recognition) -> list[Finding]:
     links = recognition.links
     linked = int(links.linked.sum())
     if not recognition.is_copy:
-        if links.share >= 0.5:
+        if links.share >= MIN_COPY_SHARE:
             seen = "The rows resemble the public UCI patients, but the columns are too few to tell."
             return [Finding("not-linked", seen, "The file is read as a private cohort.")]
         seen = f"{counted(linked, 'row')} of {len(links.patient):,} match public UCI patients."

@@ -44,7 +44,7 @@ def _cross_table(cells: Cells, links: Links) -> np.ndarray:
 
 def _agreement(cells: Cells, links: Links) -> float:
     counts = _cross_table(cells, links)[cells.filled]
-    if not 2 <= cells.variety <= MAX_OUTCOME_VALUES or counts.sum() < MIN_ROWS_TO_FIND:
+    if not 2 <= cells.cardinality <= MAX_OUTCOME_VALUES or counts.sum() < MIN_ROWS_TO_FIND:
         return 0.0
     return float(counts.max(axis=1).sum() / counts.sum())
 

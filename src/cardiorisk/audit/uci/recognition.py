@@ -22,11 +22,36 @@ from cardiorisk.tables.cells import Cells
 
 MEASUREMENTS = ("age", "resting_bp", "cholesterol", "max_heart_rate", "st_depression")
 SAMPLE_ROWS = 1500  # a file is judged on this many, so a long one costs no more
+
+# Whether the file is a copy.
+MIN_COPY_SHARE = 0.5  # most of its distinct rows are linked
+MAX_COPY_CHANCE = 0.02  # and either a stranger seldom matches on its measurements,
+MIN_COPY_COLUMNS = 5  # or enough other columns bear the links out
+MAX_MINORITY_CHANCE = 0.002  # a few rows are reported only if one match is beyond coincidence
+MIN_MATCHES = 5  # fewer count only if they are the whole file
+FALSE_ALARM_RATE = 1e-4  # how often a table of strangers may pass for public patients
+
+# Finding the measurements.
+CANDIDATES_TRIED = 3  # columns for each measurement; the search grows with the cube of this
+MIN_MEASUREMENT_AGREEMENT = 0.6  # well over chance, yet with room for filled-in values
+MIN_MEASUREMENT_VALUES = 8  # a column with fewer distinct values is probably codes
+
+# Finding the coded fields.
+MAX_CODES = 12  # room for several spellings of each value, and for codes of missing values
+MAX_FIELD_VALUES = 4  # no coded field of the source has more
 TRUST_VALUES_FROM = 20  # with fewer linked rows, a coded column must also have a telling name
+MIN_CODE_AGREEMENT = 0.9  # allows for typos
+MIN_AGREEMENT_BY_NAME = 0.97  # stricter, where the values alone prove nothing
+# The values are proof when they mend most errors of guessing the commonest, and more than a few.
+MIN_ERROR_REDUCTION, MIN_ERRORS_MENDED = 0.75, 3
+NAME_BONUS = 0.02  # of agreement: a name decides only between columns that fit about equally
+MIN_MERGE_AGREEMENT = 0.98  # a merged coding is exact but for typos
 
 
 @dataclass
 class Recognition:
+    """The public patients found in a table, and what they show its columns to be."""
+
     columns: dict[str, Column]  # by header
     links: Links
     chance: float  # that a stranger's row matches on the measurements found
@@ -34,7 +59,9 @@ class Recognition:
     @property
     def is_copy(self) -> bool:
         """Whether the file as a whole is the public data, with columns enough to be sure."""
-        return self.links.share >= 0.5 and (self.chance < 0.02 or len(self.columns) >= 5)
+        return self.links.share >= MIN_COPY_SHARE and (
+            self.chance < MAX_COPY_CHANCE or len(self.columns) >= MIN_COPY_COLUMNS
+        )
 
 
 def recognise(cells: Mapping[str, Cells]) -> Recognition | None:
@@ -54,7 +81,7 @@ def recognise(cells: Mapping[str, Cells]) -> Recognition | None:
         known = public_patients().values[column.name][anchor]
         agrees = np.abs(numbers[header] * column.factor - known) <= tolerance(column)
         anchor = np.where(agrees, anchor, -1)
-    chance = _chance([column.name for column in columns.values()])
+    chance = _chance_of_match([column.name for column in columns.values()])
     # Copies of one row are one piece of evidence.
     distinct = len(pd.DataFrame({header: numbers[header] for header in columns}).drop_duplicates())
     matched = len(np.unique(anchor[anchor >= 0]))
@@ -72,16 +99,17 @@ def recognise(cells: Mapping[str, Cells]) -> Recognition | None:
     columns |= _coded_columns(cells, columns, np.where(links.tied, -1, links.patient))
     columns |= _unmeasured_columns(cells, columns, links.patient)
     found = Recognition(columns, link_rows(cells, columns), chance)
-    # A minority of rows is worth reporting only if single matches are beyond coincidence.
-    return found if found.links.share >= 0.5 or chance < 0.002 else None
+    return found if found.links.share >= MIN_COPY_SHARE or chance < MAX_MINORITY_CHANCE else None
 
 
 def _anchors(numbers: dict[str, np.ndarray]) -> np.ndarray | None:
     """Each row's public patient, or -1, by the two or three columns that match best."""
-    candidates = {name: list(_candidates(name, numbers))[:3] for name in MEASUREMENTS}
+    candidates = {
+        name: list(_candidates(name, numbers))[:CANDIDATES_TRIED] for name in MEASUREMENTS
+    }
     best, best_excess = None, 0.0
     for names in [*combinations(MEASUREMENTS, 3), *combinations(MEASUREMENTS, 2)]:
-        known = _joined([public_patients().values[name] for name in names])
+        known = _match_keys([public_patients().values[name] for name in names])
         known = np.where(pd.Index(known).duplicated(keep=False), np.nan, known)
         patients = np.flatnonzero(~np.isnan(known))
         lookup = pd.Index(known[patients])
@@ -89,15 +117,16 @@ def _anchors(numbers: dict[str, np.ndarray]) -> np.ndarray | None:
             if len({header for header, _ in choice}) < len(names):
                 continue
             first, *others = (values for _, values in choice)
-            found = lookup.get_indexer(_joined([first, *others]))
-            by_chance = lookup.get_indexer(_joined([first + 1, *others]))
+            found = lookup.get_indexer(_match_keys([first, *others]))
+            by_chance = lookup.get_indexer(_match_keys([first + 1, *others]))
             excess = len(set(found) - {-1}) - len(set(by_chance) - {-1})
             if excess > best_excess:
                 best, best_excess = np.where(found < 0, -1, patients[found]), excess
     return best
 
 
-def _joined(columns: list[np.ndarray]) -> np.ndarray:
+def _match_keys(columns: list[np.ndarray]) -> np.ndarray:
+    """One number for each row, with five digits for each measurement in tenths."""
     return np.round(np.clip(columns, -99, 999) * 10).T @ 1e5 ** np.arange(len(columns))
 
 
@@ -110,10 +139,10 @@ def _candidates(name: str, numbers: dict[str, np.ndarray]) -> Iterator[tuple[str
     for (header, raw), scale in product(numbers.items(), _scales(name)):
         values = np.round(raw * scale, 4)
         seen = values[~np.isnan(values) & ((values != 0) | (name == "st_depression"))]
-        if scale <= 1 and len(seen) and np.isin(seen, possible).mean() > 0.6:
-            unlike = abs(np.median(seen) - np.median(known)) + abs(seen.std() - known.std())
-            is_coarse = len(np.unique(seen)) < min(8, len(seen) / 3)
-            ranked.append((not _is_named(header, name), is_coarse, unlike, header, values))
+        if scale <= 1 and len(seen) and np.isin(seen, possible).mean() > MIN_MEASUREMENT_AGREEMENT:
+            distance = abs(np.median(seen) - np.median(known)) + abs(seen.std() - known.std())
+            is_coarse = len(np.unique(seen)) < min(MIN_MEASUREMENT_VALUES, len(seen) / 3)
+            ranked.append((not _is_named(header, name), is_coarse, distance, header, values))
     yield from (entry[-2:] for entry in sorted(ranked, key=lambda entry: entry[:3]))
 
 
@@ -139,7 +168,9 @@ def _measurement_columns(numbers: dict[str, np.ndarray], anchor: np.ndarray) -> 
             for header, values in numbers.items():
                 gaps = np.abs(values[rows] * scale - known)
                 agreeing = np.sum(gaps <= tolerance(column))
-                if header not in columns and agreeing > 0.6 * np.sum(~np.isnan(gaps)):
+                if header not in columns and agreeing > MIN_MEASUREMENT_AGREEMENT * np.sum(
+                    ~np.isnan(gaps)
+                ):
                     found.append((agreeing, _is_named(header, name), header, column))
         if found:
             *_, header, column = max(found, key=lambda entry: entry[:2])
@@ -147,7 +178,8 @@ def _measurement_columns(numbers: dict[str, np.ndarray], anchor: np.ndarray) -> 
     return columns
 
 
-def _chance(names: list[str]) -> float:
+def _chance_of_match(names: list[str]) -> float:
+    """The probability that a stranger equals some public patient on these measurements."""
     values = [public_patients().values[name] for name in names]
     shares = [np.unique(each[~np.isnan(each)], return_counts=True)[1] for each in values]
     coincide = np.prod([np.sum((counts / counts.sum()) ** 2) for counts in shares])
@@ -158,10 +190,10 @@ def _chance(names: list[str]) -> float:
 def _far_above_chance(matched: int, rows: int, chance: float) -> bool:
     """A Chernoff bound on the binomial tail, with chance doubled for correlated measurements."""
     chance, share = min(2 * chance, (1 + chance) / 2), min(matched / rows, 1 - 1e-9)
-    if share <= chance or (matched < 5 and matched < rows):
+    if share <= chance or (matched < MIN_MATCHES and matched < rows):
         return False
-    surprise = share * np.log(share / chance) + (1 - share) * np.log((1 - share) / (1 - chance))
-    return bool(rows * surprise > np.log(1e4))
+    divergence = share * np.log(share / chance) + (1 - share) * np.log((1 - share) / (1 - chance))
+    return bool(rows * divergence > -np.log(FALSE_ALARM_RATE))
 
 
 def _coded_columns(
@@ -171,22 +203,29 @@ def _coded_columns(
     linked = np.flatnonzero(patient >= 0)
     found = []
     for (header, each), name in product(cells.items(), public_patients().values):
-        if header in taken or name in MEASUREMENTS or not 0 < each.variety <= 12:
+        if header in taken or name in MEASUREMENTS or not 0 < each.cardinality <= MAX_CODES:
             continue
         known = public_patients().values[name][patient[linked]]
-        counts = np.zeros((each.variety + 1, 5))  # the last row is blanks, the last column unknown
-        np.add.at(counts, (each.labels[linked], np.nan_to_num(known, nan=4).astype(int)), 1)
-        measured = counts[:-1, :-1]
-        total, right = measured.sum(), measured.max(axis=1).sum()
-        by_guessing = measured.sum(axis=0).max()
-        named = _is_named(header, name)
-        telling = total >= TRUST_VALUES_FROM and right - by_guessing >= max(
-            3, 0.75 * (total - by_guessing)
+        # Codes by the field's values. The last row is blanks, and the last column unmeasured.
+        counts = np.zeros((each.cardinality + 1, MAX_FIELD_VALUES + 1))
+        np.add.at(
+            counts, (each.labels[linked], np.nan_to_num(known, nan=MAX_FIELD_VALUES).astype(int)), 1
         )
-        follows = total and right >= 0.9 * total and (telling or (named and right >= 0.97 * total))
+        measured = counts[:-1, :-1]
+        total, agreeing = measured.sum(), measured.max(axis=1).sum()
+        majority = measured.sum(axis=0).max()
+        named = _is_named(header, name)
+        is_proven = total >= TRUST_VALUES_FROM and agreeing - majority >= max(
+            MIN_ERRORS_MENDED, MIN_ERROR_REDUCTION * (total - majority)
+        )
+        follows = (
+            total
+            and agreeing >= MIN_CODE_AGREEMENT * total
+            and (is_proven or (named and agreeing >= MIN_AGREEMENT_BY_NAME * total))
+        )
         # A named column that does not follow its field is kept too, so that the audit sees that.
         if follows or (named and total >= TRUST_VALUES_FROM):
-            rank = (follows, right / total + named / 50, right - by_guessing)
+            rank = (follows, agreeing / total + NAME_BONUS * named, agreeing - majority)
             found.append((rank, header, name, counts[:-1]))
 
     columns: dict[str, Column] = {}
@@ -206,7 +245,7 @@ def _coded_columns(
 
 def _merges_values(counts: np.ndarray) -> bool:
     """Whether each value of the field has one code, but some code serves several values."""
-    is_function = counts.max(axis=0).sum() >= 0.98 * counts.sum()
+    is_function = counts.max(axis=0).sum() >= MIN_MERGE_AGREEMENT * counts.sum()
     return bool(is_function and np.bincount(counts.argmax(axis=0), counts.any(axis=0)).max() > 1)
 
 
@@ -214,7 +253,7 @@ def _codes(name: str, cells: Cells, counts: np.ndarray) -> dict[str, str | float
     codes: dict[str, str | float] = {}
     labels, first_rows = np.unique(cells.labels, return_index=True)
     every_value_has_a_code = (counts[:, :-1].sum(axis=0) > 0).sum() >= (
-        len(FIELDS[name].categories) or 4
+        len(FIELDS[name].categories) or MAX_FIELD_VALUES
     )
     for label, row in zip(labels[labels >= 0], first_rows[labels >= 0], strict=True):
         text, seen = cells.keys[cells.index[row]], counts[label]
