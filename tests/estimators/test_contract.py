@@ -16,7 +16,8 @@ SMALL = {
     "population_size": 5,
     "cv": 2,
 }
-ALL = [getattr(module, name)() for module in (estimators, selection) for name in module.__all__]
+PUBLIC = [getattr(module, name) for module in (estimators, selection) for name in module.__all__]
+ALL = [each() for each in PUBLIC if hasattr(each, "fit")]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def test_cfs_picks_wekas_subset(name):
 
 
 def test_p_values_and_odds_ratios_match_statsmodels():
-    ours = PValueSelector(enter=1.1, remove=1.1).fit(X, y).summary_
+    ours = PValueSelector(enter=1, remove=1).fit(X, y).summary_
     theirs = sm.Logit(y, sm.add_constant(X)).fit(disp=0)
     np.testing.assert_allclose(ours["p"], theirs.pvalues[1:], atol=1e-5)
     np.testing.assert_allclose(ours[["low", "high"]], np.exp(theirs.conf_int()[1:]), rtol=1e-4)

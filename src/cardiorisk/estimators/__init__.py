@@ -8,6 +8,7 @@ from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.nbtree import NBTree
 from cardiorisk.estimators.neighbours import Neighbours
 from cardiorisk.estimators.network import Network
+from cardiorisk.estimators.ramps import Expectation
 from cardiorisk.estimators.svm import SupportVectors
 from cardiorisk.estimators.trees import Boosting, Forest, Tree
 
@@ -16,6 +17,7 @@ __all__ = [
     "AdditiveLogistic",
     "Boosting",
     "ClusterNaiveBayes",
+    "Expectation",
     "Forest",
     "LocalNaiveBayes",
     "Logistic",

@@ -8,17 +8,40 @@ import numpy as np
 from cardiorisk.estimators.base import Learner, Settings, Tuning, generator
 from cardiorisk.estimators.discretise import quantile_edges
 from cardiorisk.estimators.folds import training_masks
+from cardiorisk.estimators.parameters import COUNT, POSITIVE, RANDOM_STATE
 from cardiorisk.estimators.sample import Sample, balanced_subset
 from cardiorisk.predictors.trees import Trees
 
 MOST_CELLS = 8_000_000  # rows times candidate stumps; a longer table is sampled
+USUAL_STUMPS = 2048  # shared among the columns, so that a wide table costs no more
+FEWEST_BINS, MOST_BINS = 4, 65  # of one column: from its quartiles to 64 thresholds
 
 
 class AdaBoost(Learner):
     """SAMME with Gini stumps, as scikit-learn's, with at most 64 thresholds for each column.
 
     Every fold and learning rate is boosted at once, one matrix product per round.
+
+    Parameters
+    ----------
+    n_estimators : int, default=50
+        Rounds of boosting.
+    learning_rate : float, default=1.0
+        Shrinks each round's contribution.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
     """
+
+    parameter_rules = {
+        "n_estimators": COUNT,
+        "learning_rate": POSITIVE,
+        "random_state": RANDOM_STATE,
+    }
 
     def __init__(
         self, n_estimators: int = 50, learning_rate: float = 1.0, random_state: Any = 0
@@ -28,10 +51,11 @@ class AdaBoost(Learner):
         self.random_state = random_state
 
     def tune(self, sample: Sample, fold: np.ndarray, candidates: Sequence[Settings]) -> Tuning:
+        self._refuse_unused_weights(sample)
         settings = [self.using(each) for each in candidates]
         rates = sorted({each.learning_rate for each in settings})
         masks = training_masks(fold)
-        bins = int(np.clip(2048 // sample.X.shape[1], 4, 65))
+        bins = int(np.clip(USUAL_STUMPS // sample.X.shape[1], FEWEST_BINS, MOST_BINS))
         edges = [quantile_edges(values, bins) for values in sample.X.T]
         column = np.append(0, np.repeat(np.arange(len(edges)), [len(each) for each in edges]))
         threshold = np.concatenate([[1e30], *edges])  # the first stump splits nothing
@@ -67,17 +91,17 @@ def _boost(
     for number in range(rounds):
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
         both = np.concatenate([weights, weights * signs]).astype(np.float32)
-        mass, lean = np.split((sides @ both.T).T, 2)
-        other_lean = lean[:, :1] - lean
-        purity = lean**2 / np.maximum(mass, 1e-6) + other_lean**2 / np.maximum(1 - mass, 1e-6)
+        mass, margin = np.split((sides @ both.T).T, 2)
+        right_margin = margin[:, :1] - margin
+        purity = margin**2 / np.maximum(mass, 1e-6) + right_margin**2 / np.maximum(1 - mass, 1e-6)
         best = purity.argmax(axis=1)
-        leans = np.column_stack([lean[chains, best], other_lean[chains, best]]).astype(float)
-        says = np.where(leans > 0, 1.0, -1.0)
-        wrong = np.where(sides[best] > 0, says[:, :1], says[:, 1:]) != signs
+        margins = np.column_stack([margin[chains, best], right_margin[chains, best]]).astype(float)
+        predicted = np.where(margins > 0, 1.0, -1.0)
+        wrong = np.where(sides[best] > 0, predicted[:, :1], predicted[:, 1:]) != signs
         error = np.clip((weights * wrong).sum(axis=1), 1e-10, 0.5)
         vote = rates * np.log((1 - error) / error)
         weights *= np.where(wrong, np.exp(vote)[:, None], 1)
-        chosen[number], votes[number] = best, says * vote[:, None]
+        chosen[number], votes[number] = best, predicted * vote[:, None]
     return chosen, votes
 
 

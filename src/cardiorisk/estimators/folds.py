@@ -13,6 +13,18 @@ def patient_groups(X: np.ndarray, patient_id: np.ndarray | None = None) -> np.nd
 
     The outcome plays no part: groups that knew it would put a patient's twin of the opposite
     outcome into training.
+
+    Parameters
+    ----------
+    X : ndarray
+        The predictors.
+    patient_id : ndarray, optional
+        Each row's id, which may be missing.
+
+    Returns
+    -------
+    ndarray of int
+        Each row's group.
     """
     twins = row_patterns(X)
     if patient_id is None:
@@ -35,6 +47,24 @@ def assign_folds(
     """Give each row a fold from 0, keeping groups whole and outcomes and sites balanced.
 
     With fewer groups than folds, there are as many folds as groups.
+
+    Parameters
+    ----------
+    y : array of shape (n_rows,)
+        The outcomes.
+    folds : int
+        How many to make.
+    rng : Generator
+        Breaks ties.
+    groups : array of shape (n_rows,), optional
+        Rows with one label, such as a patient's, stay together in inner splits.
+    site : array of shape (n_rows,), optional
+        Each row's hospital.
+
+    Returns
+    -------
+    ndarray of int
+        Each row's fold.
     """
     groups = np.arange(len(y)) if groups is None else pd.factorize(groups)[0]
     size = np.bincount(groups)

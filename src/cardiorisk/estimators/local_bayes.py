@@ -9,16 +9,41 @@ from cardiorisk.estimators.base import Learner, generator
 from cardiorisk.estimators.discretise import discretised, quantile_edges
 from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.neighbours import MOST_STORED_ROWS
+from cardiorisk.estimators.parameters import COLUMNS, COUNT, RANDOM_STATE, whole_from
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.bayes import ClusterBayes
 from cardiorisk.predictors.neighbours import LocalBayes, squared_distances
 
 # A smaller cluster teaches nothing, and its centre would nearly be a patient's row.
 SMALLEST_CLUSTER = 10
+MOST_CLUSTERED_ROWS = 10_000  # more would hardly move the centres
+ROWS_SEARCHED = 500  # for distinct points, of which k-means needs one for each cluster
 
 
 class ClusterNaiveBayes(Learner):
-    """k-means, then naive Bayes within each cluster."""
+    """k-means, then naive Bayes within each cluster.
+
+    Parameters
+    ----------
+    n_clusters : int, default=2
+        How many clusters to seek. One of under ten patients is dropped.
+    categorical_features : list of int, str or bool, default=None
+        Positions, names or a mask of numeric columns that hold categories. Text and
+        `category` columns always do.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
+    """
+
+    parameter_rules = {
+        "n_clusters": COUNT,
+        "categorical_features": COLUMNS,
+        "random_state": RANDOM_STATE,
+    }
 
     needs_numbers = False
 
@@ -30,18 +55,45 @@ class ClusterNaiveBayes(Learner):
         self.random_state = random_state
 
     def learn(self, sample: Sample) -> ClusterBayes:
-        points = sample.encoded.at_most(10_000, generator(self.random_state)).X
-        count = min(self.n_clusters, len(np.unique(points[:500], axis=0)))
+        points = sample.encoded.at_most(MOST_CLUSTERED_ROWS, generator(self.random_state)).X
+        count = min(self.n_clusters, len(np.unique(points[:ROWS_SEARCHED], axis=0)))
         found = KMeans(count, n_init=3, random_state=self.random_state).fit(points)
         large = np.bincount(found.labels_, minlength=count) >= SMALLEST_CLUSTER
         centres = found.cluster_centers_[large] if large.any() else points.mean(axis=0)[None]
         cluster = squared_distances(sample.encoded.X, centres).argmin(axis=1)
-        models = [NaiveBayes().learn(sample, cluster == number) for number in range(len(centres))]
+        models = [
+            NaiveBayes().learn_part(sample, cluster == number) for number in range(len(centres))
+        ]
         return ClusterBayes(encode=sample.encoder, centres=centres, models=models)
 
 
 class LocalNaiveBayes(Learner):
-    """Naive Bayes on each patient's nearest neighbours, with numbers cut into `n_bins` bands."""
+    """Naive Bayes on each patient's nearest neighbours, with numbers cut into `n_bins` bands.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=100
+        The size of a neighbourhood.
+    n_bins : int, default=4
+        The most quantile bands of a number.
+    categorical_features : list of int, str or bool, default=None
+        Positions, names or a mask of numeric columns that hold categories. Text and
+        `category` columns always do.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
+    """
+
+    parameter_rules = {
+        "n_neighbors": COUNT,
+        "n_bins": whole_from(2),
+        "categorical_features": COLUMNS,
+        "random_state": RANDOM_STATE,
+    }
 
     needs_numbers = False
 

@@ -4,14 +4,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cardiorisk.estimators.base import Learner, Settings
+from cardiorisk.estimators.base import Settings, WeightedLearner
 from cardiorisk.estimators.newton import fit_logistic, with_intercept
+from cardiorisk.estimators.parameters import POSITIVE
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.columns import Affine
 
+FLAT_PRECISION = 1e-6  # leaves the intercept free, yet finite when there is one outcome
 
-class Logistic(Learner):
-    """Logistic regression on standardised inputs. A smaller `C` shrinks the slopes more."""
+
+class Logistic(WeightedLearner):
+    """Ridge logistic regression on standardised inputs. A missing value counts as the mean.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The prior variance of each slope. A smaller one shrinks the slopes more.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
+    """
+
+    parameter_rules = {"C": POSITIVE}
 
     def __init__(self, C: float = 1.0) -> None:
         self.C = C
@@ -29,7 +45,9 @@ def _warm_path(sample: Sample, strengths: list[float]) -> np.ndarray:
     start = np.append(sample.base_log_odds, np.zeros(sample.X.shape[1]))
     path = []
     for C in strengths:
-        precision = np.append(1e-6, np.full(sample.X.shape[1], 1 / C))
-        start = fit_logistic(design, y, precision, start=start, tolerance=1e-4).coefficients
+        precision = np.append(FLAT_PRECISION, np.full(sample.X.shape[1], 1 / C))
+        start = fit_logistic(
+            design, y, precision, weights=sample.weights, start=start, tolerance=1e-4
+        ).coefficients
         path.append(start)
     return np.array(path)

@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from cardiorisk.estimators.base import Learner
+from cardiorisk.estimators.base import WeightedLearner
+from cardiorisk.estimators.parameters import COLUMNS, NOT_NEGATIVE, PROPORTION, one_of
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.bayes import Bayes
 
@@ -12,15 +13,26 @@ from cardiorisk.predictors.bayes import Bayes
 VARIANCE_FLOOR = 1e-3
 
 
-class NaiveBayes(Learner):
+class NaiveBayes(WeightedLearner):
     """Gaussian numbers and smoothed categories. Missing values and unseen categories are skipped.
 
     Parameters
     ----------
-    smoothing : "laplace" adds `alpha` to every count. "jelinek-mercer" mixes a class's frequencies
-        with the share `mixing` of the overall ones.
-    categorical_features : positions, names or a mask of numeric columns that hold categories.
-        Text and `category` columns always do.
+    smoothing : {"laplace", "jelinek-mercer"}, default='laplace'
+        How the frequencies of categories are smoothed.
+    alpha : float, default=1.0
+        What Laplace smoothing adds to every count.
+    mixing : float, default=0.1
+        The share of the overall frequencies that Jelinek-Mercer smoothing mixes into a
+        class's.
+    categorical_features : list of int, str or bool, default=None
+        Positions, names or a mask of numeric columns that hold categories. Text and
+        `category` columns always do.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
 
     Examples
     --------
@@ -29,6 +41,13 @@ class NaiveBayes(Learner):
     >>> NaiveBayes().fit(X, [0, 0, 1, 1]).predict(X).tolist()
     [0, 0, 1, 1]
     """
+
+    parameter_rules = {
+        "smoothing": one_of("laplace", "jelinek-mercer"),
+        "alpha": NOT_NEGATIVE,
+        "mixing": PROPORTION,
+        "categorical_features": COLUMNS,
+    }
 
     needs_numbers = False
 
@@ -44,12 +63,32 @@ class NaiveBayes(Learner):
         self.mixing = mixing
         self.categorical_features = categorical_features
 
-    def learn(self, sample: Sample, weights: np.ndarray | None = None) -> Bayes:
+    def learn(self, sample: Sample) -> Bayes:
+        return self._learn(sample, sample.weights, is_part=False)
+
+    def learn_part(self, sample: Sample, membership: np.ndarray) -> Bayes:
+        """Fit to a leaf or cluster. It may lack a class by chance, so each gains one patient.
+
+        Parameters
+        ----------
+        sample : Sample
+            The training rows.
+        membership : ndarray of shape (n_rows,)
+            How far each row belongs to the part, from 0 to 1.
+
+        Returns
+        -------
+        Bayes
+            The part's classifier.
+        """
+        return self._learn(sample, membership * sample.row_weights, is_part=True)
+
+    def _learn(self, sample: Sample, weights: np.ndarray | None, is_part: bool) -> Bayes:
         X, levels = sample.X, sample.levels
         classes = (sample.y == np.arange(2)[:, None]) * (1.0 if weights is None else weights)
         sizes = classes.sum(axis=1)
-        if weights is not None or not sizes.all():
-            sizes = sizes + 1  # a part of the data, such as a leaf, may lack a class by chance
+        if is_part or not sizes.all():
+            sizes = sizes + 1
         means, variances = _gaussians(X[:, levels == 0], classes)
         return Bayes(
             prior=np.log(sizes[1] / sizes[0]),
@@ -60,8 +99,6 @@ class NaiveBayes(Learner):
         )
 
     def _ratios(self, codes: np.ndarray, levels: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        if self.smoothing not in ("laplace", "jelinek-mercer"):
-            raise ValueError(f"smoothing is {self.smoothing!r}, not 'laplace' or 'jelinek-mercer'.")
         if not len(levels):
             return np.zeros(0)
         starts, total = np.cumsum(levels) - levels, levels.sum()

@@ -9,26 +9,49 @@ from sklearn.utils.validation import check_is_fitted
 from cardiorisk.estimators.base import Learner, generator
 from cardiorisk.estimators.discretise import discretised, entropy_cuts, information, quantile_edges
 from cardiorisk.estimators.naive_bayes import NaiveBayes
+from cardiorisk.estimators.parameters import COLUMNS, PROPORTION, RANDOM_STATE, whole_from
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.bayes import BayesTree, Fork, Leaf
 
-FOLDS = 5
+FOLDS = 5  # as in Kohavi's paper
+ROWS_PER_BIN, FEWEST_BINS = 8, 8  # a small node has too few rows for finer quantiles
+FEWEST_SPLITS_TRIED = 6  # however wide the table
+# Each side of a threshold needs a twentieth of the rows or, if that is fewer, 25, as in C4.5.
+SIDE_DIVISOR, AMPLE_SIDE = 20, 25
 BINS = 32  # entropy cuts are sought among at most this many quantiles of a node's rows
 MOST_ROWS_JUDGED = 10_000  # a larger node judges its splits on a sample
 MOST_PAIRS = 2500  # splits times columns; a wide table tries only its most informative splits
 
 
 class NBTree(Learner):
-    """SplitPlan a node where naive Bayes, cross-validated, then makes clearly fewer errors.
+    """Splits a node where naive Bayes, cross-validated, then makes clearly fewer errors.
+
+    `print(model)` shows a fitted tree.
 
     Parameters
     ----------
-    min_samples_split : the fewest rows that a node needs to be split.
-    min_error_reduction : the share of a node's errors that a split must remove.
-    categorical_features : as in `NaiveBayes`.
+    min_samples_split : int, default=30
+        The fewest rows that a node needs to be split.
+    min_error_reduction : float, default=0.05
+        The share of a node's errors that a split must remove.
+    categorical_features : list of int, str or bool, default=None
+        Positions, names or a mask of numeric columns that hold categories. Text and
+        `category` columns always do.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
 
-    `print(model)` shows a fitted tree.
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
     """
+
+    parameter_rules = {
+        "min_samples_split": whole_from(2),
+        "min_error_reduction": PROPORTION,
+        "categorical_features": COLUMNS,
+        "random_state": RANDOM_STATE,
+    }
 
     needs_numbers = False
 
@@ -75,6 +98,13 @@ class NBTree(Learner):
         return forks[errors[1:].argmin()]
 
     def export_text(self) -> str:
+        """Describe the fitted tree.
+
+        Returns
+        -------
+        str
+            A line for each node, indented by depth.
+        """
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)])
         labels = [list(self.categories_.get(at, ())) for at in range(len(names))]
@@ -121,7 +151,7 @@ class _Node:
     def __init__(self, sample: Sample, weights: np.ndarray) -> None:
         self.sample, self.weights = sample, weights
         numbers = np.flatnonzero(sample.levels == 0)
-        bins = min(max(len(sample) // 8, 8), BINS)
+        bins = min(max(len(sample) // ROWS_PER_BIN, FEWEST_BINS), BINS)
         self.edges = [quantile_edges(sample.X[:, column], bins) for column in numbers]
         self.bins = max((len(each) + 1 for each in self.edges), default=1)
         # Numbers come first, each with the same count of slots; then categories; then missing.
@@ -151,12 +181,12 @@ class _Node:
         cuts = self._cuts(self._counts(slice(None), self.sample.y, 2, self.weights))
         edges = [each[cut[: len(each)]] for each, cut in zip(self.edges, cuts, strict=True)]
         discretise, coded = discretised(self.sample, edges)
-        model = NaiveBayes().learn(coded, self.weights)
+        model = NaiveBayes().learn_part(coded, self.weights)
         return Leaf(patients=self.weights.sum(), discretise=discretise, model=model)
 
     def _promising_columns(self) -> np.ndarray:
         """Of a wide table, the columns whose bins tell most about the outcome."""
-        most = max(6, MOST_PAIRS // len(self.widths))
+        most = max(FEWEST_SPLITS_TRIED, MOST_PAIRS // len(self.widths))
         if len(self.widths) <= most:
             return np.arange(len(self.widths))
         counts = self._counts(slice(None), self.sample.y, 2, self.weights)
@@ -246,7 +276,7 @@ def _best_threshold(values: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray
     """The sides' sizes at the threshold that gains most, with 5 to 25 rows or more on each."""
     order, total = np.argsort(values), classes.sum()
     values, left = values[order], np.cumsum(classes[:, order], axis=1)
-    size, least = (left[0] + left[1])[:-1], min(max(total / 20, FOLDS), 25)
+    size, least = (left[0] + left[1])[:-1], min(max(total / SIDE_DIVISOR, FOLDS), AMPLE_SIDE)
     possible = np.flatnonzero(
         (values[1:] > values[:-1]) & (size >= least) & (size <= total - least)
     )

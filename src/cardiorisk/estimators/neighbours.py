@@ -7,14 +7,36 @@ import numpy as np
 
 from cardiorisk.common.numerics import in_blocks
 from cardiorisk.estimators.base import Learner, Settings, generator
+from cardiorisk.estimators.parameters import COUNT, RANDOM_STATE, one_of
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.neighbours import Vote, nearest, running_votes
 
-MOST_STORED_ROWS = 5000
+MOST_STORED_ROWS = 5000  # so that time stays linear in the rows
 
 
 class Neighbours(Learner):
-    """A vote of the nearest patients, among at most 5,000 so that time stays linear in rows."""
+    """A vote of the nearest patients, among at most 5,000 so that time stays linear in rows.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=15
+        How many patients vote.
+    weights : {"uniform", "distance"}, default='uniform'
+        Equal votes, or votes in inverse proportion to distance.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
+    """
+
+    parameter_rules = {
+        "n_neighbors": COUNT,
+        "weights": one_of("uniform", "distance"),
+        "random_state": RANDOM_STATE,
+    }
 
     def __init__(
         self, n_neighbors: int = 15, weights: str = "uniform", random_state: Any = 0

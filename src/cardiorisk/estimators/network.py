@@ -9,12 +9,22 @@ from scipy.special import expit
 
 from cardiorisk.estimators.base import Learner, Settings, Tuning, generator
 from cardiorisk.estimators.folds import training_masks
+from cardiorisk.estimators.parameters import (
+    COUNT,
+    NOT_NEGATIVE,
+    POSITIVE,
+    RANDOM_STATE,
+    list_of,
+    one_of,
+)
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.columns import Affine
 from cardiorisk.predictors.network import Layers
 
-BATCH_ROWS = 320
-MOST_UPDATES = 2500
+BATCH_ROWS = 320  # a table of a few hundred patients is one batch
+MOST_UPDATES = 2500  # bounds the time on a long table
+ROWS_PER_UPDATE = 20  # so that a long table is seen 16 times over
+MEAN_DECAY, SQUARE_DECAY = 0.9, 0.999  # Adam's usual rates (Kingma and Ba 2015)
 
 
 class Network(Learner):
@@ -22,12 +32,37 @@ class Network(Learner):
 
     Parameters
     ----------
-    hidden_layer_sizes : units in each hidden layer.
-    alpha : the L2 penalty, weighed against the summed loss.
-    updates : Adam steps, each on up to 320 rows; so on a small table, epochs. A long table gets
-        one step per 20 rows if that is more, up to 2,500.
-    loss : "log", or "squared" for the squared error of the risk.
+    hidden_layer_sizes : tuple of int, default=(16,)
+        Units in each hidden layer.
+    alpha : float, default=1.0
+        The L2 penalty, weighed against the summed loss.
+    activation : {"relu", "tanh"}, default='relu'
+        Of the hidden units.
+    updates : int, default=300
+        Adam steps, each on up to 320 rows; so on a small table, epochs. A long table gets one
+        step per 20 rows if that is more, up to 2,500.
+    learning_rate : float, default=0.003
+        Adam's step size.
+    loss : {"log", "squared"}, default='log'
+        The log loss, or the squared error of the risk.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
     """
+
+    parameter_rules = {
+        "hidden_layer_sizes": list_of("whole numbers from 1", COUNT.accepts),
+        "alpha": NOT_NEGATIVE,
+        "activation": one_of("relu", "tanh"),
+        "updates": COUNT,
+        "learning_rate": POSITIVE,
+        "loss": one_of("log", "squared"),
+        "random_state": RANDOM_STATE,
+    }
 
     def __init__(
         self,
@@ -49,6 +84,7 @@ class Network(Learner):
 
     def tune(self, sample: Sample, fold: np.ndarray, candidates: Sequence[Settings]) -> Tuning:
         """Candidates may differ in `alpha` only."""
+        self._refuse_unused_weights(sample)
         masks = training_masks(fold)
         alphas = np.array([self.using(each).alpha for each in candidates])
         layers = self._train(sample, np.repeat(masks, len(alphas), 0), np.tile(alphas, len(masks)))
@@ -85,15 +121,20 @@ class Network(Learner):
         X[:, :-1] = sample.X
         weights = (masks * (len(sample) / batch / counts)[:, None]).astype(np.float32)
         units = [np.ones((len(masks), size + 1, batch), np.float32) for size in sizes[1:-1]]
-        updates = max(self.updates, min(len(sample) // 20, MOST_UPDATES))
+        updates = max(self.updates, min(len(sample) // ROWS_PER_UPDATE, MOST_UPDATES))
         order = np.resize(rng.permutation(len(sample)), updates * batch).reshape(updates, batch)
         for step, rows in enumerate(order, start=1):
             self._backpropagate(layers, slopes, [X[rows].T, *units], y[rows], weights[:, rows])
             gradient += decay * flat
-            mean += 0.1 * (gradient - mean)
-            square += 0.001 * (gradient * gradient + 1e-20 - square)
-            settling = min(1, 4 * (1 - step / (updates + 1)))
-            rate = self.learning_rate * settling * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+            mean += (1 - MEAN_DECAY) * (gradient - mean)
+            square += (1 - SQUARE_DECAY) * (gradient * gradient + 1e-20 - square)
+            annealing = min(1, 4 * (1 - step / (updates + 1)))  # to 0 over the last quarter
+            rate = (
+                self.learning_rate
+                * annealing
+                * (1 - SQUARE_DECAY**step) ** 0.5
+                / (1 - MEAN_DECAY**step)
+            )
             flat -= rate * mean / (np.sqrt(square) + 1e-8)
             if step % 16 == 0:  # arithmetic on vanishing numbers is many times slower
                 flat[np.abs(flat) < 1e-6], mean[np.abs(mean) < 1e-15] = 0, 0

@@ -14,25 +14,43 @@ def balanced_subset(y: np.ndarray, size: int, rng: np.random.Generator) -> np.nd
     return np.sort(order[np.linspace(0, len(y) - 1, min(size, len(y))).round().astype(int)])
 
 
+def weighted(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Each row of `values` times its weight, if there are weights."""
+    return values if weights is None else (values.T * weights).T
+
+
+def mean_and_sd(values: np.ndarray, weights: np.ndarray | None) -> tuple[float, float]:
+    """The mean and the population standard deviation, by weight."""
+    if weights is None:
+        return values.mean(), values.std()
+    mean = np.average(values, weights=weights)
+    return mean, np.sqrt(np.average((values - mean) ** 2, weights=weights))
+
+
 @dataclass
 class Sample:
+    """Training rows, already checked and coded."""
+
     X: np.ndarray  # floats; NaN is missing; a category is its code
     y: np.ndarray  # class codes from 0; 1 is disease
     levels: np.ndarray  # each column's number of categories, 0 for a number
     groups: np.ndarray | None = None  # rows that no split may separate
     site: np.ndarray | None = None  # hospital codes from 0
     is_scaled: bool = False  # complete numbers that need no encoding
+    weights: np.ndarray | None = None  # how many patients each row counts as; all above 0
 
     def __len__(self) -> int:
         return len(self.y)
 
     def rows(self, rows: np.ndarray) -> "Sample":
+        """Keep these rows, given as positions or a mask."""
         return replace(
             self,
             X=self.X[rows],
             y=self.y[rows],
             groups=None if self.groups is None else self.groups[rows],
             site=None if self.site is None else self.site[rows],
+            weights=None if self.weights is None else self.weights[rows],
         )
 
     def at_most(self, rows: int, rng: np.random.Generator) -> "Sample":
@@ -44,35 +62,61 @@ class Sample:
         return replace(self, X=self.X[:, columns], levels=self.levels[columns])
 
     def with_numbers(self, X: np.ndarray) -> "Sample":
+        """The same patients, described by complete, scaled numbers."""
         return replace(self, X=X, levels=np.zeros(X.shape[1], dtype=int), is_scaled=True)
 
     @property
     def group_codes(self) -> np.ndarray:
+        """Each row's group; without groups, each row is its own."""
         return np.arange(len(self)) if self.groups is None else self.groups
 
     @property
+    def row_weights(self) -> np.ndarray:
+        """The weights, or ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def patients(self) -> float:
+        """The number of rows, counted by weight."""
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def events(self) -> float:
+        """The number of rows with disease, counted by weight."""
+        return float(weighted(self.y, self.weights).sum())
+
+    @property
     def rarer(self) -> int:
-        """How many rows have the less common outcome."""
-        return int(min(self.y.sum(), len(self) - self.y.sum()))
+        """How many patients have the less common outcome."""
+        return int(min(self.events, self.patients - self.events))
+
+    def observed(self, column: int) -> tuple[np.ndarray, np.ndarray | None]:
+        """A column's values that are not missing, and their weights."""
+        values = self.X[:, column]
+        known = ~np.isnan(values)
+        return values[known], None if self.weights is None else self.weights[known]
 
     @property
     def base_log_odds(self) -> float:
-        return float(np.log((self.y.sum() + 0.5) / (len(self) - self.y.sum() + 0.5)))
+        """The log-odds of disease, with half a patient added to each outcome."""
+        return float(np.log((self.events + 0.5) / (self.patients - self.events + 0.5)))
 
     @cached_property
     def encoder(self) -> Encode:
+        """The step that standardises these numbers and spreads these categories into indicators."""
         outputs: list[tuple[int, int, float, float]] = []
         for column, levels in enumerate(self.levels):
-            known = self.X[:, column]
-            known = known[~np.isnan(known)]
+            known, weights = self.observed(column)
             if known.size == 0 or known.min() == known.max():
                 continue
             if levels:
-                shares = np.bincount(known.astype(int)) / known.size
+                counts = np.bincount(known.astype(int), weights)
+                shares = counts / counts.sum()
                 seen = np.flatnonzero(shares).tolist()
                 outputs += [(column, level, shares[level], 1.0) for level in seen]
             else:
-                outputs.append((column, -1, known.mean(), known.std() or 1.0))
+                mean, sd = mean_and_sd(known, weights)
+                outputs.append((column, -1, mean, sd or 1.0))
         # With nothing that varies, one indicator that is never set leaves learners the base rate.
         source, level, centre, scale = zip(*outputs or [(0, 2**31, 0.0, 1.0)], strict=True)
         return Encode(

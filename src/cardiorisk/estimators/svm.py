@@ -9,19 +9,40 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from cardiorisk.estimators.base import Learner, Settings, generator
+from cardiorisk.estimators.parameters import NONE, POSITIVE, RANDOM_STATE
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.neighbours import Kernel, squared_distances
 
-MOST_EXACT_ROWS = 1000
-LANDMARKS = 250
-MOST_ROWS = 30_000
+MOST_EXACT_ROWS = 1000  # the exact solver's time grows faster than the square of the rows
+LANDMARKS = 250  # rows that stand in for all the others in the kernel (Nyström's method)
+MOST_ROWS = 30_000  # keeps the kernel to 60 MB
 
 
 class SupportVectors(Learner):
     """scikit-learn's SVC up to 1,000 rows; above that, a least-squares SVM on 250 landmarks.
 
     Its score is a margin, so its probabilities need calibrating, as `cardiorisk.method` does.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The cost of a margin error. A smaller one gives a smoother boundary.
+    gamma : float or None, default=None
+        The kernel is exp(-gamma × squared distance). None is 0.5 over the number of inputs.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
     """
+
+    parameter_rules = {
+        "C": POSITIVE,
+        "gamma": POSITIVE.otherwise(NONE),
+        "random_state": RANDOM_STATE,
+    }
 
     def __init__(self, C: float = 1.0, gamma: float | None = None, random_state: Any = 0) -> None:
         self.C = C

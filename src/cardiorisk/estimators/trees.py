@@ -11,10 +11,15 @@ from sklearn.tree import DecisionTreeRegressor
 
 from cardiorisk.common.numerics import in_blocks, logit
 from cardiorisk.estimators.base import Learner, Settings, Tuning, generator
+from cardiorisk.estimators.parameters import COUNT, NONE, POSITIVE, RANDOM_STATE
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.trees import Trees
 
-ROWS_PER_TREE = 10_000
+ROWS_PER_TREE = 10_000  # so that a long table costs no more to grow from
+MOST_SPLIT_COLUMNS = 30  # tried at each of boosting's splits, and likewise for a wide table
+# Boosting's smallest leaf grows with the table, until it is large enough for a steady mean.
+ROWS_PER_LEAF_ROW, STEADY_LEAF = 60, 30
+FEWEST_BOOSTED_ROWS = 4  # half of them must still be enough to split
 
 
 def _joined(grown: Sequence[Any], **how: Any) -> Trees:
@@ -40,7 +45,28 @@ def _joined(grown: Sequence[Any], **how: Any) -> Trees:
 
 
 class Tree(Learner):
-    """One classification tree. Each leaf's risk counts one extra patient of average risk."""
+    """One classification tree. Each leaf's risk counts one extra patient of average risk.
+
+    Parameters
+    ----------
+    max_depth : int or None, default=5
+        The most splits from root to leaf; None sets no limit.
+    min_samples_leaf : int, default=5
+        The fewest rows in a leaf.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
+    """
+
+    parameter_rules = {
+        "max_depth": COUNT.otherwise(NONE),
+        "min_samples_leaf": COUNT,
+        "random_state": RANDOM_STATE,
+    }
 
     def __init__(
         self, max_depth: int | None = 5, min_samples_leaf: int = 5, random_state: Any = 0
@@ -62,7 +88,27 @@ class Forest(Learner):
 
     A patient is scored by the deepest node on the way down that holds `min_samples_leaf` rows, so
     one forest serves every leaf size. Bags draw whole groups, and at most 10,000 of them.
+
+    Parameters
+    ----------
+    n_estimators : int, default=200
+        The number of trees.
+    min_samples_leaf : int, default=3
+        The fewest rows in a leaf.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
     """
+
+    parameter_rules = {
+        "n_estimators": COUNT,
+        "min_samples_leaf": COUNT,
+        "random_state": RANDOM_STATE,
+    }
 
     def __init__(
         self, n_estimators: int = 200, min_samples_leaf: int = 3, random_state: Any = 0
@@ -72,6 +118,7 @@ class Forest(Learner):
         self.random_state = random_state
 
     def tune(self, sample: Sample, fold: np.ndarray, candidates: Sequence[Settings]) -> Tuning:
+        self._refuse_unused_weights(sample)
         leaf_sizes = [self.using(each).min_samples_leaf for each in candidates]
         scored = np.flatnonzero(fold >= 0)
         grown, out_of_bag = self._grow(sample, min(leaf_sizes), scored)
@@ -143,7 +190,31 @@ def _pruned(forest: Trees, value: np.ndarray, too_small: np.ndarray) -> Trees:
 
 
 class Boosting(Learner):
-    """Stochastic gradient boosting; each tree sees half of the rows, and at most 10,000."""
+    """Stochastic gradient boosting; each tree sees half of the rows, and at most 10,000.
+
+    Parameters
+    ----------
+    n_estimators : int, default=100
+        The number of trees.
+    max_depth : int or None, default=3
+        The most splits from root to leaf; None sets no limit.
+    learning_rate : float, default=0.06
+        Shrinks each round's contribution.
+    random_state : int, RandomState or None, default=0
+        Seeds the random choices.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
+    """
+
+    parameter_rules = {
+        "n_estimators": COUNT,
+        "max_depth": COUNT.otherwise(NONE),
+        "learning_rate": POSITIVE,
+        "random_state": RANDOM_STATE,
+    }
 
     def __init__(
         self,
@@ -158,13 +229,13 @@ class Boosting(Learner):
         self.random_state = random_state
 
     def learn(self, sample: Sample) -> Trees:
-        if sample.y.min() == sample.y.max() or len(sample) < 4:
+        if sample.y.min() == sample.y.max() or len(sample) < FEWEST_BOOSTED_ROWS:
             return Tree().learn(sample)
         machine = GradientBoostingClassifier(
             **self.get_params(),
             subsample=min(0.5, ROWS_PER_TREE / len(sample)),
-            min_samples_leaf=int(np.clip(len(sample) // 60, 1, 30)),
-            max_features=min(sample.X.shape[1], 30),
+            min_samples_leaf=int(np.clip(len(sample) // ROWS_PER_LEAF_ROW, 1, STEADY_LEAF)),
+            max_features=min(sample.X.shape[1], MOST_SPLIT_COLUMNS),
         ).fit(sample.X, sample.y)
         bias = float(logit(sample.y.mean()))
         trees = _joined(machine.estimators_[:, 0], leaves_hold="log-odds", bias=bias)

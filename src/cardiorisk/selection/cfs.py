@@ -8,17 +8,44 @@ import numpy as np
 
 from cardiorisk.common.patterns import row_patterns
 from cardiorisk.estimators.discretise import discretised, entropy_edges, information
+from cardiorisk.estimators.parameters import COLUMNS, COUNT, FLAG, LABELS
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.selection.base import Selector
+
+LEAST_GAIN = 1e-5  # in merit, that counts as progress; as in WEKA
 
 
 class CFSSelector(Selector):
     """Features that go with the outcome but not with each other, found best-first.
 
-    Numbers are discretised by entropy, and association is symmetrical uncertainty. As in WEKA, the
-    search stops after `patience` steps with no gain, and `locally_predictive` then adds features
-    that go more with the outcome than with any chosen one. `merit_` is the search's best merit.
+    As in WEKA, numbers are discretised by entropy, and association is symmetrical uncertainty.
+
+    Parameters
+    ----------
+    patience : int, default=5
+        The search stops after this many steps with no gain.
+    locally_predictive : bool, default=True
+        Whether then to add features that go more with the outcome than with any chosen one.
+    categorical_features : list of int, str or bool, default=None
+        Positions, names or a mask of numeric columns that hold categories. Text and
+        `category` columns always do.
+    feature_groups : list or None, default=None
+        A label per column; columns with one label are kept or dropped together.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The chosen columns.
+    merit_ : float
+        The search's best merit.
     """
+
+    parameter_rules = {
+        "patience": COUNT,
+        "locally_predictive": FLAG,
+        "categorical_features": COLUMNS,
+        "feature_groups": LABELS,
+    }
 
     def __init__(
         self,
@@ -62,7 +89,7 @@ class CFSSelector(Selector):
                 overlaps = overlap + sum(redundancy(one)[extra] for one in subset)
                 merit = relevance[list(larger)].sum() / np.sqrt(len(larger) + 2 * overlaps)
                 heapq.heappush(frontier, (-merit, larger, overlaps))
-                if merit > self.merit_ + 1e-5:
+                if merit > self.merit_ + LEAST_GAIN:
                     best, self.merit_, stale = larger, float(merit), 0
 
         chosen = list(best)

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from cardiorisk.estimators.parameters import COUNT, FLAG, NOT_NEGATIVE, whole_from
 from cardiorisk.selection.base import SubsetSearch
 from cardiorisk.selection.scorer import SubsetScorer
 
 STARTING_FEATURES = 10  # among many candidates, a search that starts with half never sheds them
-MOST_SWAPS = 400
+MOST_SWAPS = 400  # beyond this, trying every swap would cost more than the search
+RING_NEIGHBOURS = 2  # on each side; few, so that one good subset does not capture the swarm
 
 
 def _starting_share(features: int) -> float:
@@ -37,9 +39,35 @@ def _climb(scorer: SubsetScorer) -> None:
 class PSOSelector(SubsetSearch):
     """Binary particle swarm (Kennedy and Eberhart 1997), on a ring so that it keeps exploring.
 
-    With `refine`, a last step tries single changes to the best subset. See `SubsetSearch` for the
-    other parameters and the fitted attributes.
+    Parameters
+    ----------
+    n_particles : int, default=30
+        The size of the swarm.
+    n_iterations : int, default=100
+        How often every particle moves.
+    inertia : float, default=0.9
+        The share of its velocity that a particle keeps.
+    attraction : float, default=2.0
+        The acceleration toward a particle's own best subset and its neighbours'.
+    refine : bool, default=True
+        Whether a last step tries single changes to the best subset.
+    estimator, cv, scoring, size_penalty, feature_groups, random_state
+        As in `SubsetSearch`.
+
+    Attributes
+    ----------
+    support_, best_score_, history_, n_evaluations_, finalists_
+        As in `SubsetSearch`.
     """
+
+    parameter_rules = {
+        **SubsetSearch.parameter_rules,
+        "n_particles": COUNT,
+        "n_iterations": whole_from(0),
+        "inertia": NOT_NEGATIVE,
+        "attraction": NOT_NEGATIVE,
+        "refine": FLAG,
+    }
 
     def __init__(
         self,
@@ -77,19 +105,19 @@ class PSOSelector(SubsetSearch):
         own_best, own_fitness = position.copy(), scorer.fitness(position)
         # At rest, a feature is on with the starting share; at full speed, one bit or so flips.
         share = _starting_share(features)
-        rest, fastest = np.log(share / (1 - share)), np.log(features + 2)
+        rest, velocity_limit = np.log(share / (1 - share)), np.log(features + 2)
         velocity = np.zeros((count, features))
         particles = np.arange(count)
-        ring = (particles[:, None] + np.arange(-2, 3)) % count
+        ring = (particles[:, None] + np.arange(-RING_NEIGHBOURS, RING_NEIGHBOURS + 1)) % count
         for _ in range(self.n_iterations):
             leaders = own_best[ring[particles, own_fitness[ring].argmax(axis=1)]]
-            own_pull, leader_pull, chance = rng.random((3, count, features))
+            cognitive, social, chance = rng.random((3, count, features))
             here = position.astype(float)
             velocity *= self.inertia
             velocity += self.attraction * (
-                own_pull * (own_best - here) + leader_pull * (leaders - here)
+                cognitive * (own_best - here) + social * (leaders - here)
             )
-            odds = np.exp(np.minimum(np.maximum(velocity + rest, -fastest), fastest))
+            odds = np.exp(np.minimum(np.maximum(velocity + rest, -velocity_limit), velocity_limit))
             position = chance * (1 + odds) < odds
             fitness = scorer.fitness(position)
             better = fitness > own_fitness
@@ -100,11 +128,34 @@ class PSOSelector(SubsetSearch):
 
 
 class GeneticSelector(SubsetSearch):
-    """A genetic search: tournaments, uniform crossover, mutation, and the fittest distinct survive.
+    """A genetic search: tournaments, uniform crossover, mutation, and survival of the fittest.
 
-    `mutations` is the mean number of features flipped in a child. With `refine`, a last step tries
-    single changes to the best subset. See `SubsetSearch` for the rest.
+    Parameters
+    ----------
+    population_size : int, default=50
+        The subsets that survive each generation.
+    n_generations : int, default=60
+        How often they breed.
+    mutations : float, default=2.0
+        The mean number of features flipped in a child.
+    refine : bool, default=True
+        Whether a last step tries single changes to the best subset.
+    estimator, cv, scoring, size_penalty, feature_groups, random_state
+        As in `SubsetSearch`.
+
+    Attributes
+    ----------
+    support_, best_score_, history_, n_evaluations_, finalists_
+        As in `SubsetSearch`.
     """
+
+    parameter_rules = {
+        **SubsetSearch.parameter_rules,
+        "population_size": COUNT,
+        "n_generations": whole_from(0),
+        "mutations": NOT_NEGATIVE,
+        "refine": FLAG,
+    }
 
     def __init__(
         self,

@@ -22,7 +22,7 @@ IndexPairs = list[tuple[np.ndarray, np.ndarray]]
 Measure = Callable[[np.ndarray], np.ndarray]
 
 
-class Prices(NamedTuple):
+class Penalties(NamedTuple):
     """What is taken off a subset's score to give its fitness."""
 
     per_feature: float
@@ -32,8 +32,10 @@ class Prices(NamedTuple):
 class SubsetScorer:
     """Remembers every score, the fittest subset, and the search's progress."""
 
-    def __init__(self, measure: Measure, features: int, prices: Prices, trial_size: int) -> None:
-        self.measure, self.features, self.prices = measure, features, prices
+    def __init__(
+        self, measure: Measure, features: int, penalties: Penalties, trial_size: int
+    ) -> None:
+        self.measure, self.features, self.penalties = measure, features, penalties
         self.trial_size = trial_size  # a batch large enough to show the time per subset
         self.best = np.ones(features, dtype=bool)
         self.best_score = self.best_fitness = -np.inf
@@ -50,9 +52,9 @@ class SubsetScorer:
         if new := {key: row for row, key in enumerate(keys) if key not in known}:
             fresh = subsets[list(new.values())]
             scores, losses = self.measure(fresh).T
-            # The tiny extra price makes the smaller of two equal subsets win even with no penalty.
-            fitness = scores - (self.prices.per_feature + 1e-10) * fresh.sum(axis=1)
-            fitness -= self.prices.per_log_loss * losses
+            # The tiny addition makes the smaller of two equal subsets win even with no penalty.
+            fitness = scores - (self.penalties.per_feature + 1e-10) * fresh.sum(axis=1)
+            fitness -= self.penalties.per_log_loss * losses
             known.update(zip(new, fitness.tolist(), strict=True))
             if fitness[top := fitness.argmax()] > self.best_fitness:
                 self.best, self.best_score = fresh[top], float(scores[top])
@@ -79,14 +81,14 @@ def subset_scorer(
     feature: np.ndarray,
     splits: IndexPairs,
     scoring: Any,
-    prices: Prices,
+    penalties: Penalties,
 ) -> SubsetScorer:
     """The fastest scorer that gives the same scores as refitting `estimator` to `given`."""
-    features, with_loss = int(feature.max()) + 1, prices.per_log_loss > 0
+    features, with_loss = int(feature.max()) + 1, penalties.per_log_loss > 0
     is_ours = isinstance(estimator, Learner) and scoring == "accuracy" and sample.y.max() == 1
     if is_ours and type(estimator) is NaiveBayes:
         measure = _by_summing(estimator, sample, feature, splits, with_loss)
-        return SubsetScorer(measure, features, prices, 64)
+        return SubsetScorer(measure, features, penalties, 64)
     if is_ours:
         score = partial(_refit_ours, estimator, sample)
     else:
@@ -97,7 +99,7 @@ def subset_scorer(
         scores = [[score(each, *split) for split in splits] for each in columns]
         return np.nan_to_num(np.mean(scores, axis=1), nan=-1e300)
 
-    return SubsetScorer(by_refitting, features, prices, 1)
+    return SubsetScorer(by_refitting, features, penalties, 1)
 
 
 def _log_losses(log_odds: np.ndarray, sick: np.ndarray) -> np.ndarray:

@@ -8,12 +8,13 @@ from scipy.special import chdtrc, expit, ndtr
 
 from cardiorisk.common.numerics import Z
 from cardiorisk.estimators.newton import LogisticFit, fit_logistic, with_intercept
+from cardiorisk.estimators.parameters import COLUMNS, LABELS, PROPORTION
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.selection.base import Selector
 
 SEPARATED_ERROR = 30.0  # a standard error that only separation, or collinearity, produces
-WEAK_PRECISION = 1 / 2.5**2
-MOST_FEATURES = 60  # chosen
+WEAK_PRECISION = 1 / 2.5**2  # the weakly informative scale of Gelman and others (2008)
+MOST_FEATURES = 60  # chosen; each further one costs more fits of a wider model
 
 
 class PValueSelector(Selector):
@@ -23,11 +24,34 @@ class PValueSelector(Selector):
     ratio: Wald's test would discard a feature that separates the outcomes perfectly. With more
     than two classes, the first is compared with the rest.
 
+    Parameters
+    ----------
+    enter : float, default=0.05
+        The p-value below which a feature is added.
+    remove : float, default=0.1
+        The p-value above which it is dropped.
+    categorical_features : list of int, str or bool, default=None
+        Positions, names or a mask of numeric columns that hold categories. Text and
+        `category` columns always do.
+    feature_groups : list or None, default=None
+        A label per column; columns with one label are kept or dropped together.
+
     Attributes
     ----------
-    summary_ : `logistic_table` of the chosen features.
-    history_ : each step's `action`, `feature` and `p`.
+    support_ : ndarray of bool
+        The chosen columns.
+    summary_ : DataFrame
+        `logistic_table` of the chosen features.
+    history_ : list of dict
+        Each step's `action`, `feature` and `p`.
     """
+
+    parameter_rules = {
+        "enter": PROPORTION,
+        "remove": PROPORTION,
+        "categorical_features": COLUMNS,
+        "feature_groups": LABELS,
+    }
 
     def __init__(
         self,
@@ -121,6 +145,17 @@ def logistic_table(sample: Sample) -> pd.DataFrame:
 
     `level` is a category's code, compared with its first, or -1 for one unit of a number. Missing
     values count as the mean. If the outcomes are `separated`, a weak prior keeps ratios finite.
+
+    Parameters
+    ----------
+    sample : Sample
+        The training rows.
+
+    Returns
+    -------
+    DataFrame
+        With `column`, `level`, `coefficient`, `error`, `odds_ratio`, `low`, `high`, `p` and
+        `separated`.
     """
     terms, encoder = _terms(sample), sample.encoder
     design, y = with_intercept(sample.encoded.X[:, terms]), (sample.y > 0).astype(float)

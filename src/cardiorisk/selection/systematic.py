@@ -10,7 +10,8 @@ from cardiorisk.selection.scorer import SubsetScorer
 
 MOST_EXHAUSTIVE = 20  # features: about a million subsets
 PATIENCE = 3  # forward steps with no gain
-BATCH = 1024
+USUAL_FORWARD_STEPS = 15  # only for estimating the time
+BATCH = 1024  # subsets scored in one matrix product
 
 
 class _Systematic(SubsetSearch):
@@ -40,10 +41,21 @@ def _best_flip(scorer: SubsetScorer, subset: np.ndarray, among: np.ndarray) -> n
 
 
 class ForwardSelector(_Systematic):
-    """Adds the best feature until three in a row gain nothing. See `SubsetSearch`."""
+    """Adds the best feature until three in a row gain nothing.
+
+    Parameters
+    ----------
+    estimator, cv, scoring, size_penalty, feature_groups, random_state
+        As in `SubsetSearch`.
+
+    Attributes
+    ----------
+    support_, best_score_, history_, n_evaluations_, finalists_
+        As in `SubsetSearch`.
+    """
 
     def planned(self, features: int) -> int:
-        return features * min(features, 15)
+        return features * min(features, USUAL_FORWARD_STEPS)
 
     def search(self, scorer: SubsetScorer, rng: np.random.Generator) -> None:
         subset = _best_flip(scorer, ~scorer.best, scorer.best)
@@ -52,7 +64,18 @@ class ForwardSelector(_Systematic):
 
 
 class BackwardSelector(_Systematic):
-    """Drops the least useful feature down to one, and keeps the best subset on the way."""
+    """Drops the least useful feature down to one, and keeps the best subset on the way.
+
+    Parameters
+    ----------
+    estimator, cv, scoring, size_penalty, feature_groups, random_state
+        As in `SubsetSearch`.
+
+    Attributes
+    ----------
+    support_, best_score_, history_, n_evaluations_, finalists_
+        As in `SubsetSearch`.
+    """
 
     def planned(self, features: int) -> int:
         return features * (features + 1) // 2
@@ -66,7 +89,18 @@ class BackwardSelector(_Systematic):
 
 
 class ExhaustiveSelector(_Systematic):
-    """Scores every subset of up to 20 features. See `SubsetSearch`."""
+    """Scores every subset of up to 20 features.
+
+    Parameters
+    ----------
+    estimator, cv, scoring, size_penalty, feature_groups, random_state
+        As in `SubsetSearch`.
+
+    Attributes
+    ----------
+    support_, best_score_, history_, n_evaluations_, finalists_
+        As in `SubsetSearch`.
+    """
 
     def planned(self, features: int) -> int:
         if features > MOST_EXHAUSTIVE:
