@@ -1,14 +1,13 @@
 """scikit-learn classifiers for clinical tables: numbers, categories and gaps together."""
 
 from cardiorisk.estimators.adaboost import AdaBoost
-from cardiorisk.estimators.additive import AdditiveLogistic
+from cardiorisk.estimators.additive import AdditiveLogistic, Expectation
 from cardiorisk.estimators.local_bayes import ClusterNaiveBayes, LocalNaiveBayes
 from cardiorisk.estimators.logistic import Logistic
 from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.nbtree import NBTree
 from cardiorisk.estimators.neighbours import Neighbours
 from cardiorisk.estimators.network import Network
-from cardiorisk.estimators.ramps import Expectation
 from cardiorisk.estimators.svm import SupportVectors
 from cardiorisk.estimators.trees import Boosting, Forest, Tree
 

@@ -42,7 +42,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.y)
 
-    def rows(self, rows: np.ndarray) -> "Sample":
+    def rows(self, rows: np.ndarray | slice) -> "Sample":
         """Keep these rows, given as positions or a mask."""
         return replace(
             self,
@@ -56,6 +56,10 @@ class Sample:
     def at_most(self, rows: int, rng: np.random.Generator) -> "Sample":
         """These rows, or a random part of them that keeps the balance of outcomes."""
         return self if len(self) <= rows else self.rows(balanced_subset(self.y, rows, rng))
+
+    def thinned(self, rows: int) -> "Sample":
+        """Evenly spaced rows: at least this many if there are, and under twice as many."""
+        return self if len(self) < 2 * rows else self.rows(slice(None, None, len(self) // rows))
 
     def columns(self, columns: np.ndarray) -> "Sample":
         """Keep the columns at these positions."""

@@ -3,10 +3,12 @@
 The log-odds is a sum of parts: one for each column, and one for each interacting pair. Each part
 has a standardised shape, and the shapes are taken to be jointly normal. An unknown part is replaced
 by its expectation given the known shapes, and the sum is shrunk toward zero by the variance left.
+
+Numbers in brackets, such as (16), are the equations of docs/recommended.md.
 """
 
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -21,9 +23,11 @@ from cardiorisk.predictors.base import (
     require_shape,
 )
 
+BLOCK_NUMBERS = 2**19  # in one batch of small matrices, so that it stays in the cache
+
 
 def shrinkage(variance: np.ndarray | float) -> np.ndarray:
-    """The mean of expit(x + noise) is close to expit(x * shrinkage(variance of the noise))."""
+    """The mean of expit(x + noise) is close to expit(x * shrinkage(variance of the noise)) (17)."""
     return 1 / np.sqrt(1 + np.pi / 8 * np.asarray(variance))
 
 
@@ -44,7 +48,7 @@ class Ramps(Plain):
         return np.where(self.low == self.high, 1, self.high - self.low)
 
     def at(self, X: np.ndarray) -> np.ndarray:
-        """The centred ramps; NaN where the value is missing."""
+        """The centred ramps (1); NaN where the value is missing."""
         values = (X[:, self.column] - self.low) / self._width
         values[:, self._marks] = 1 - np.abs(values[:, self._marks])
         np.minimum(np.maximum(values, 0, out=values), 1, out=values)
@@ -52,19 +56,21 @@ class Ramps(Plain):
         return values
 
 
-class Scores(NamedTuple):
+class LogOddsEstimate(NamedTuple):
+    """Patients' log-odds, how certain they are, and where they come from."""
+
     log_odds: np.ndarray
     error: np.ndarray  # its standard error
     contributions: np.ndarray | None  # per column; with `Additive.baseline`, the log-odds
 
 
-class Completed(NamedTuple):
+class Imputation(NamedTuple):
     """Patients with their unknown parts replaced by expectations."""
 
     design: np.ndarray  # 1, then each term
     variance: np.ndarray  # of the sum of the unknown parts
-    doubt: np.ndarray  # the sampling variance of their expectation
-    borrowed: np.ndarray  # by part: the log-odds that a known one adds on behalf of the unknown
+    sampling_variance: np.ndarray  # the sampling variance of their expectation
+    proxy_effects: np.ndarray  # by part: the log-odds that a known one adds on behalf of the unknown
     correction: np.ndarray  # to design @ coefficients, so that no field changes direction
 
 
@@ -82,6 +88,10 @@ class Additive(Step):
     measured: Floats  # how many training patients had each part
     directed: Integers  # the parts whose direction must hold with any gaps
     site_variance: float = 0.0  # of the hospitals' intercepts; a new patient's is never known
+
+    def replacing(self, **changes: Any) -> "Additive":
+        """A copy with other values in some fields. Unlike `model_copy`, it drops what is cached."""
+        return Additive(**{name: getattr(self, name) for name in Additive.model_fields} | changes)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -104,12 +114,12 @@ class Additive(Step):
         return np.add.reduceat(self.loading * self.coefficients[1:], self.starts)
 
     @cached_property
-    def _least_borrowed(self) -> np.ndarray:
+    def _least_proxy_slopes(self) -> np.ndarray:
         """With any less of its shape added, some stretch of a part's curve would turn around."""
-        room = np.full(len(self.shape), np.inf)
-        np.divide(self.coefficients[1:], self.shape, out=room, where=self.shape != 0)
+        ratios = np.full(len(self.shape), np.inf)
+        np.divide(self.coefficients[1:], self.shape, out=ratios, where=self.shape != 0)
         least = np.full(len(self.starts), -np.inf)
-        least[self.directed] = -np.maximum(np.minimum.reduceat(room, self.starts), 0)[self.directed]
+        least[self.directed] = -np.maximum(np.minimum.reduceat(ratios, self.starts), 0)[self.directed]
         return least
 
     @cached_property
@@ -128,15 +138,16 @@ class Additive(Step):
         return terms
 
     def unknown_parts(self, missing: np.ndarray) -> np.ndarray:
+        """For rows of missing columns, the parts that need any of them."""
         return missing[:, self.part_columns[0]] | missing[:, self.part_columns[1]]
 
-    def _solved(self, unknown: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def _times_conditional_covariance(self, unknown: np.ndarray, values: np.ndarray) -> np.ndarray:
         """For each row, the unknown parts' conditional covariance times their (part, k) values."""
         solved, counts = np.zeros(values.shape), unknown.sum(axis=1)
         for count in set(counts.tolist()) - {0}:
             alike = (counts == count).nonzero()[0]
             is_one_pattern = (unknown[alike] == unknown[alike[0]]).all()
-            size = len(alike) if is_one_pattern else 1 + 2**19 // count**2
+            size = len(alike) if is_one_pattern else 1 + BLOCK_NUMBERS // count**2
             for start in range(0, len(alike), size):
                 rows = alike[start : start + size]
                 distinct, index = mask_patterns(unknown[rows])
@@ -149,56 +160,65 @@ class Additive(Step):
     def variance_left(self, missing: np.ndarray) -> np.ndarray:
         """For rows of missing columns, the variance of the sum of the unknown parts."""
         spread = np.broadcast_to(self.spread[:, None], (len(missing), len(self.spread), 1))
-        return self._solved(self.unknown_parts(missing), spread)[:, :, 0] @ self.spread
+        return self._times_conditional_covariance(self.unknown_parts(missing), spread)[:, :, 0] @ self.spread
 
-    def completed(self, X: np.ndarray) -> Completed:
+    def impute(self, X: np.ndarray) -> Imputation:
+        """Replace each unknown part by its expectation given the known shapes (16)."""
         design, missing = np.ones((len(X), len(self.coefficients))), np.isnan(X)
         design[:, 1:] = self.terms(X)
         if not missing.any():
             zeros = np.zeros(len(X))
-            return Completed(design, zeros, zeros, np.zeros((len(X), len(self.starts))), zeros)
+            return Imputation(design, zeros, zeros, np.zeros((len(X), len(self.starts))), zeros)
         shapes = np.add.reduceat(design[:, 1:] * self.shape, self.starts, axis=1)
         values = np.empty((*shapes.shape, 2))
         values[:, :, 0], values[:, :, 1] = self.spread, -shapes @ self.precision
-        solved = self._solved(self.unknown_parts(missing), values)
-        design[:, 1:] += solved[:, self.part, 1] * self.loading
-        wanted = -solved[:, :, 0] @ self.precision
-        borrowed = np.maximum(wanted, self._least_borrowed) * shapes
-        correction = (borrowed - wanted * shapes).sum(axis=1)
-        # As in a regression of the unknown on the known: residual variance times leverage.
+        solved = self._times_conditional_covariance(self.unknown_parts(missing), values)
+        design[:, 1:] += solved[:, self.part, 1] * self.loading  # (16)
+        proxy_slopes = -solved[:, :, 0] @ self.precision
+        proxy_effects = np.maximum(proxy_slopes, self._least_proxy_slopes) * shapes  # (21)
+        correction = (proxy_effects - proxy_slopes * shapes).sum(axis=1)
+        # As in a regression of the unknown on the known: residual variance times leverage (23).
         filled = shapes + solved[:, :, 1]
         leverage = (filled @ self.precision * filled).sum(axis=1)
-        doubt = np.abs(solved[:, :, 0] @ (self.spread / self.measured)) * leverage
-        return Completed(design, solved[:, :, 0] @ self.spread, doubt, borrowed, correction)
+        sampling_variance = np.abs(solved[:, :, 0] @ (self.spread / self.measured)) * leverage
+        return Imputation(design, solved[:, :, 0] @ self.spread, sampling_variance, proxy_effects, correction)
 
-    def _log_odds(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, Completed]:
-        found = self.completed(X)
-        factor = shrinkage(found.variance + self.site_variance)
-        return factor * (found.design @ self.coefficients + found.correction), factor, found
+    def _log_odds(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, Imputation]:
+        """The log-odds (22), its attenuation factor (17), and the imputation behind them."""
+        imputed = self.impute(X)
+        factor = shrinkage(imputed.variance + self.site_variance)
+        return factor * (imputed.design @ self.coefficients + imputed.correction), factor, imputed
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         return in_blocks(lambda rows: self._log_odds(rows)[0], X, 4 * len(self.part))[:, None]
 
-    def explain(self, X: np.ndarray, reasons: bool) -> Scores:
+    def explain(self, X: np.ndarray, reasons: bool) -> LogOddsEstimate:
+        """The log-odds with its standard error and, with `reasons`, each column's contribution."""
         scores = in_blocks(lambda rows: self._explain(rows, reasons), X, 4 * len(self.part))
-        return Scores(scores[:, 0], scores[:, 1], scores[:, 2:] if reasons else None)
+        return LogOddsEstimate(scores[:, 0], scores[:, 1], scores[:, 2:] if reasons else None)
 
     def _explain(self, X: np.ndarray, reasons: bool) -> np.ndarray:
         scores = np.zeros((len(X), 2 + X.shape[1] * reasons))
-        scores[:, 0], factor, found = self._log_odds(X)
-        variance = (found.design @ self.covariance * found.design).sum(axis=1)
-        scores[:, 1] = factor * np.sqrt(np.abs(variance) + found.doubt)
+        scores[:, 0], factor, imputed = self._log_odds(X)
+        variance = (imputed.design @ self.covariance * imputed.design).sum(axis=1)
+        scores[:, 1] = factor * np.sqrt(np.abs(variance) + imputed.sampling_variance)  # (23)
         if reasons:
-            known = ~self.unknown_parts(np.isnan(X))
-            own = np.add.reduceat(found.design[:, 1:] * self.coefficients[1:], self.starts, axis=1)
-            parts = factor[:, None] * (own * known + found.borrowed)
-            # Knowing more also lifts the shrinkage of the intercept. The known parts share that
-            # change by how much each of them can say.
-            say = (self.spread**2 + 1e-12) * known
-            lifted = factor[:, None] * self.coefficients[0] - self.baseline
-            parts += lifted * say / np.maximum(say.sum(axis=1, keepdims=True), 1e-300)
+            parts = self._part_contributions(X, factor[:, None], imputed)
             scores[:, 2 : 2 + self._sharing.shape[1]] = parts @ self._sharing
         return scores
+
+    def _part_contributions(
+        self, X: np.ndarray, factor: np.ndarray, imputed: Imputation
+    ) -> np.ndarray:
+        """What each known part adds to the baseline (24)."""
+        known = ~self.unknown_parts(np.isnan(X))
+        own = np.add.reduceat(imputed.design[:, 1:] * self.coefficients[1:], self.starts, axis=1)
+        # Knowing more also attenuates the intercept less. The known parts share that change in
+        # proportion to their variances.
+        variances = (self.spread**2 + 1e-12) * known
+        total = np.maximum(variances.sum(axis=1, keepdims=True), 1e-300)
+        intercept_change = factor * self.coefficients[0] - self.baseline
+        return factor * (own * known + imputed.proxy_effects) + intercept_change * variances / total
 
     @cached_property
     def _sharing(self) -> np.ndarray:

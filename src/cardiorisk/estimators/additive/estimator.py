@@ -1,0 +1,189 @@
+"""The estimator, which runs the stages in turn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from cardiorisk.common.errors import InputError
+from cardiorisk.estimators.additive.basis import (
+    centred_ramps,
+    column_bases,
+    site_indicators,
+    whole_ramps,
+)
+from cardiorisk.estimators.additive.constraints import constrained_mode, required_signs
+from cardiorisk.estimators.additive.evidence import updated_variances
+from cardiorisk.estimators.additive.expectation import Expectation
+from cardiorisk.estimators.additive.interactions import (
+    INTERACTION_ROUNDS,
+    INTERACTIONS_FROM,
+    significant_pairs,
+    with_pairs,
+)
+from cardiorisk.estimators.additive.missing import with_joint_shapes
+from cardiorisk.estimators.additive.prior import initial_prior
+from cardiorisk.estimators.base import WeightedLearner
+from cardiorisk.estimators.newton import BLOCK_ROWS, fit_logistic
+from cardiorisk.estimators.parameters import NONE, list_of
+from cardiorisk.estimators.sample import Sample, mean_and_sd
+from cardiorisk.predictors.additive import Additive, Ramps, shrinkage
+
+ROUNDS = 4  # of re-estimating the prior's variances and what missing values imply
+TOLERANCE = 0.02  # in log-likelihood: the last Newton step is under a fifth of a standard error
+SINGLE_PRECISION_ABOVE = 5000  # rows; it halves the time, and sampling error dwarfs its rounding
+
+
+def _is_expectation(value: object) -> bool:
+    if not isinstance(value, Expectation):
+        return value is None
+    rises = value.rises(np.array(value.span))
+    return bool(np.isfinite(rises).all() and rises.any() and np.isfinite(value.share))
+
+
+class AdditiveLogistic(WeightedLearner):
+    """A curve for each column, drawn toward its expected shape until the data say otherwise.
+
+    Each hospital in `site` gets an intercept while fitting. Long tables also get the pairwise
+    interactions that pass a score test. docs/recommended.md has the equations.
+
+    Parameters
+    ----------
+    expectations : list of Expectation or None, default=None
+        For each column its expected effect, or None where nothing is known.
+
+    Attributes
+    ----------
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
+    """
+
+    parameter_rules = {
+        "expectations": list_of(
+            "Expectations with a finite effect other than zero, or Nones", _is_expectation
+        ).otherwise(NONE)
+    }
+    needs_numbers = False
+
+    def __init__(self, expectations: Sequence[Expectation | None] | None = None) -> None:
+        self.expectations = expectations
+
+    def learn(self, sample: Sample) -> Additive:
+        columns = sample.X.shape[1]
+        expectations = [None] * columns if self.expectations is None else self.expectations
+        if len(expectations) != columns:
+            raise InputError(
+                f"expectations has {len(expectations)} items for {columns} columns.",
+                option="expectations",
+            )
+        seeks_interactions = sample.patients >= INTERACTIONS_FROM
+        fitting = _Fitting(sample, expectations, seeks_interactions)
+        for _ in range(ROUNDS):
+            fitting.refit()
+        for _ in range(INTERACTION_ROUNDS if seeks_interactions else 0):
+            if not fitting.add_interactions():
+                break
+            fitting.refit()
+        return fitting.finished()
+
+
+class _Fitting:
+    """A fit in progress. Coefficients are ordered: intercept, mains, interactions, hospitals."""
+
+    def __init__(
+        self, sample: Sample, expectations: Sequence[Expectation | None], seeks_interactions: bool
+    ) -> None:
+        self.sample, self.expectations = sample, expectations
+        self.has_gaps = np.isnan(sample.X).any()
+        bases = column_bases(sample, expectations)
+        self.prior = initial_prior(sample, bases, expectations)
+        self.sites = site_indicators(sample)
+        ramps = centred_ramps(bases + whole_ramps(bases) if seeks_interactions else bases, sample)
+        self._set_model(_main_effects(ramps, sample.base_log_odds, self.prior.mean))
+        self.coefficients = np.append(self.model.coefficients, np.zeros(self.sites.shape[1]))
+        self.design = self.hessian = np.zeros((0, 0))
+
+    def _set_model(self, model: Additive) -> None:
+        self.model = with_joint_shapes(model, self.sample, self.prior.trend)
+
+    def refit(self) -> None:
+        """Find the posterior mode (9), then update the prior's variances and the shapes."""
+        sample, terms = self.sample, len(self.model.coefficients)
+        if self.has_gaps or self.design.shape[1] != len(self.coefficients):
+            self.design = self._design()
+        pairs = np.count_nonzero(self.model.second >= 0)
+        mean, precision = self.prior.joint(sample.base_log_odds, int(pairs), self.sites.shape[1])
+        fit = fit_logistic(
+            self.design,
+            sample.y.astype(float),
+            precision,
+            mean=mean,
+            weights=sample.weights,
+            start=self.coefficients,
+            tolerance=TOLERANCE,
+        )
+        self.coefficients, self.hessian = fit.coefficients, fit.hessian
+        self.prior.variances = updated_variances(self.prior, fit, mean, precision)
+        self.model = self.model.replacing(coefficients=self.coefficients[:terms])
+        if self.has_gaps:
+            self._set_model(self.model)
+
+    def _design(self) -> np.ndarray:
+        """The terms of (2), with unknown ones imputed (16) and each row attenuated (17)."""
+        X, terms = self.sample.X, len(self.model.coefficients)
+        dtype = np.float32 if len(X) > SINGLE_PRECISION_ABOVE else float
+        design = np.ones((len(X), len(self.coefficients)), dtype)
+        design[:, terms:] = self.sites
+        for start in range(0, len(X), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            imputed = self.model.impute(X[rows])
+            design[rows, :terms] = imputed.design
+            if imputed.variance.any():
+                design[rows] *= shrinkage(imputed.variance)[:, None]
+        return design
+
+    def add_interactions(self) -> bool:
+        """Add the interactions that pass the score test, and say whether any did."""
+        risk = expit(self.design @ self.coefficients.astype(self.design.dtype))
+        pairs = significant_pairs(self.model, self.sample, risk)
+        if len(pairs):
+            terms = len(self.model.coefficients)
+            self.coefficients = np.insert(self.coefficients, terms, np.zeros(len(pairs)))
+            self._set_model(with_pairs(self.model, pairs))
+        return len(pairs) > 0
+
+    def finished(self) -> Additive:
+        """The model under its sign constraints, with the hospitals reduced to their variance."""
+        model, terms = self.model, len(self.model.coefficients)
+        covariance = np.linalg.inv(self.hessian)  # (10)
+        columns = model.ramps.column[: len(self.prior.mean)]
+        signs = required_signs(
+            self.coefficients, covariance, self.prior.mean, columns, self.expectations
+        )
+        coefficients = constrained_mode(self.coefficients, self.hessian, signs)
+        _, site_sd = mean_and_sd(self.sites @ coefficients[terms:], self.sample.weights)
+        model = model.replacing(
+            coefficients=coefficients[:terms],
+            covariance=covariance[:terms, :terms],
+            directed=np.unique(model.part[signs[1:terms] != 0]),
+            site_variance=float(site_sd**2),
+        )
+        return with_joint_shapes(model, self.sample, self.prior.trend)
+
+
+def _main_effects(ramps: Ramps, intercept: float, heights: np.ndarray) -> Additive:
+    """A model of the first ramps at these heights, with nothing else estimated yet."""
+    mains, unset = len(heights), np.zeros(0)
+    return Additive(
+        ramps=ramps,
+        first=np.arange(mains),
+        second=np.full(mains, -1),
+        part=np.unique(ramps.column[:mains], return_inverse=True)[1],
+        coefficients=np.append(intercept, heights),
+        covariance=unset,
+        shape=unset,
+        loading=unset,
+        precision=unset,
+        measured=unset,
+        directed=unset,
+    )

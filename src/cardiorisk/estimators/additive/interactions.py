@@ -1,0 +1,49 @@
+"""Finding the products of two ramps that the residuals call for, by a score test (18)."""
+
+import numpy as np
+
+from cardiorisk.estimators.newton import BLOCK_ROWS
+from cardiorisk.estimators.sample import Sample, weighted
+from cardiorisk.predictors.additive import Additive
+
+INTERACTIONS_FROM = 1500  # patients; fewer have little power to find one
+INTERACTION_ROUNDS = 6  # each costs a refit
+INTERACTIONS_PER_ROUND = 12  # few, since one interaction can explain away another
+# The largest of n idle chi-squares is near 2 log n. The margin allows for each pair's many ramps.
+THRESHOLD_MARGIN = 5
+
+
+def significant_pairs(model: Additive, sample: Sample, risk: np.ndarray) -> np.ndarray:
+    """Rows of two ramps that pass the test, strongest first, and one for each pair of columns."""
+    column, is_pair = model.ramps.column, model.second >= 0
+    statistic = _score_statistics(model, sample, risk) * (column[:, None] < column)
+    statistic[model.first[is_pair], model.second[is_pair]] = 0
+    passing = np.argwhere(statistic > 2 * np.log(len(set(column)) ** 2) + THRESHOLD_MARGIN)
+    chosen: dict[tuple[int, int], np.ndarray] = {}
+    for pair in sorted(passing, key=lambda pair: -statistic[tuple(pair)]):
+        chosen.setdefault(tuple(column[pair]), pair)
+    return np.array(list(chosen.values())[:INTERACTIONS_PER_ROUND])
+
+
+def with_pairs(model: Additive, pairs: np.ndarray) -> Additive:
+    """The model with a new part for each pair of ramps, whose coefficient is zero."""
+    return model.replacing(
+        first=np.append(model.first, pairs[:, 0]),
+        second=np.append(model.second, pairs[:, 1]),
+        part=np.append(model.part, len(model.starts) + np.arange(len(pairs))),
+        coefficients=np.append(model.coefficients, np.zeros(len(pairs))),
+    )
+
+
+def _score_statistics(model: Additive, sample: Sample, risk: np.ndarray) -> np.ndarray:
+    """The statistic (18) for every two ramps."""
+    residual = weighted(sample.y - risk, sample.weights).astype(np.float32)
+    outcome_variance = weighted(risk * (1 - risk), sample.weights)
+    score, information = np.zeros((2, len(model.ramps.column), len(model.ramps.column)))
+    for start in range(0, len(sample), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        ramps = np.nan_to_num(model.ramps.at(sample.X[rows]).astype(np.float32), copy=False)
+        score += (ramps * residual[rows, None]).T @ ramps
+        squares = ramps**2 * np.sqrt(outcome_variance[rows, None], dtype=np.float32)
+        information += squares.T @ squares
+    return score**2 / (information + 1)
