@@ -13,14 +13,20 @@ from threadpoolctl import threadpool_limits
 
 import cardiorisk as cr
 from benchmarks.cohorts import OTHER, clinic
-from cardiorisk.estimators import ramps
+from cardiorisk.estimators.additive import prior
 from cardiorisk.estimators.sample import balanced_subset
 from cardiorisk.methods.options import FitOptions
 from cardiorisk.methods.registry import parse_method
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.losses import log_losses
 
-CONSTANTS = ("SHARED_DOUBT", "OWN_DOUBT", "LEAST_DOUBT", "UNKNOWN_SLOPE", "BEND")
+CONSTANTS = (
+    "SHARED_FACTOR_SD",
+    "FIELD_FACTOR_SD",
+    "LEAST_EFFECT_SD",
+    "UNKNOWN_SLOPE_SD",
+    "BEND_SD",
+)
 SIZES = (100, 300, 1000)
 DRAWS = 12
 
@@ -54,7 +60,7 @@ def main():
     rows = {"plain logistic": loss("logistic") - usual}
     for name in CONSTANTS:
         for factor in (0.5, 2):
-            with patch.object(ramps, name, getattr(ramps, name) * factor):
+            with patch.object(prior, name, getattr(prior, name) * factor):
                 rows[f"{name} × {factor}"] = loss() - usual
     table = pd.DataFrame(rows).T.rename_axis(columns=None)
     print("Change in held-out log loss, in thousandths; below zero is better than the constants.")

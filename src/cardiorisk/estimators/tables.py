@@ -1,6 +1,6 @@
 """Reading what a caller passes to an estimator: the table, its categories and the weights."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from numbers import Number
 from typing import Any, ClassVar, Self
@@ -136,9 +136,13 @@ class TableEstimator(BaseEstimator):
     def _codes(self, column: int, values: pd.Series) -> np.ndarray:
         categories = self.categories_[column]
         codes = categories.get_indexer(values)
-        if (unmatched := codes < 0).any() and len(categories):
-            unseen = np.asarray(values.array[unmatched], dtype=object)
-            _refuse_other_coding(str(values.name), pd.unique(unseen[pd.notna(unseen)]), categories)
+        unmatched = codes < 0
+        if (
+            unmatched.any()
+            and len(categories)
+            and (unseen := unmatched & ~values.array.isna()).any()
+        ):
+            _refuse_other_coding(str(values.name), values[unseen].unique(), categories)
         return np.where(unmatched, np.nan, codes)
 
     def __sklearn_tags__(self) -> Tags:
@@ -169,10 +173,8 @@ def _coding(value: object) -> str:
     return "numeral" if str(value).lstrip("-").replace(".", "", 1).isdecimal() else "word"
 
 
-def _refuse_other_coding(column: str, unseen: np.ndarray, categories: pd.Index) -> None:
+def _refuse_other_coding(column: str, unseen: Iterable[object], categories: pd.Index) -> None:
     """A value of another sort than every category is another coding, not a new category."""
-    if not len(unseen):
-        return
     fitted = set(map(_coding, categories))
     if "numeral" in fitted:  # a text column of "1" and "2" may also hold "3 or more"
         fitted.add("word")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.estimators import AdditiveLogistic
-from cardiorisk.estimators.ramps import Expectation
+from cardiorisk.estimators.additive import Expectation
 from cardiorisk.methods.base import FittedMethod, Method, uncalibrated
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.additive import Additive

@@ -70,7 +70,9 @@ class Imputation(NamedTuple):
     design: np.ndarray  # 1, then each term
     variance: np.ndarray  # of the sum of the unknown parts
     sampling_variance: np.ndarray  # the sampling variance of their expectation
-    proxy_effects: np.ndarray  # by part: the log-odds that a known one adds on behalf of the unknown
+    proxy_effects: (
+        np.ndarray
+    )  # by part: the log-odds that a known one adds on behalf of the unknown
     correction: np.ndarray  # to design @ coefficients, so that no field changes direction
 
 
@@ -119,7 +121,9 @@ class Additive(Step):
         ratios = np.full(len(self.shape), np.inf)
         np.divide(self.coefficients[1:], self.shape, out=ratios, where=self.shape != 0)
         least = np.full(len(self.starts), -np.inf)
-        least[self.directed] = -np.maximum(np.minimum.reduceat(ratios, self.starts), 0)[self.directed]
+        least[self.directed] = -np.maximum(np.minimum.reduceat(ratios, self.starts), 0)[
+            self.directed
+        ]
         return least
 
     @cached_property
@@ -160,7 +164,10 @@ class Additive(Step):
     def variance_left(self, missing: np.ndarray) -> np.ndarray:
         """For rows of missing columns, the variance of the sum of the unknown parts."""
         spread = np.broadcast_to(self.spread[:, None], (len(missing), len(self.spread), 1))
-        return self._times_conditional_covariance(self.unknown_parts(missing), spread)[:, :, 0] @ self.spread
+        return (
+            self._times_conditional_covariance(self.unknown_parts(missing), spread)[:, :, 0]
+            @ self.spread
+        )
 
     def impute(self, X: np.ndarray) -> Imputation:
         """Replace each unknown part by its expectation given the known shapes (16)."""
@@ -181,7 +188,9 @@ class Additive(Step):
         filled = shapes + solved[:, :, 1]
         leverage = (filled @ self.precision * filled).sum(axis=1)
         sampling_variance = np.abs(solved[:, :, 0] @ (self.spread / self.measured)) * leverage
-        return Imputation(design, solved[:, :, 0] @ self.spread, sampling_variance, proxy_effects, correction)
+        return Imputation(
+            design, solved[:, :, 0] @ self.spread, sampling_variance, proxy_effects, correction
+        )
 
     def _log_odds(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, Imputation]:
         """The log-odds (22), its attenuation factor (17), and the imputation behind them."""

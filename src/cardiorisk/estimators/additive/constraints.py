@@ -23,7 +23,9 @@ def required_signs(
         mains = np.flatnonzero(columns == column)
         if expected is not None and mains.size:
             at, sign = mains + 1, np.sign(prior_mean[mains])
-            if not _is_overruled(sign * coefficients[at], covariance[np.ix_(at, at)], expected.firm):
+            if not _is_overruled(
+                sign * coefficients[at], covariance[np.ix_(at, at)], expected.firm
+            ):
                 signs[at] = sign
     return signs
 
