@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 import cardiorisk as cr
-from cardiorisk.model.file import VERSION
+from cardiorisk.model.format import VERSION
 
 TESTS = Path(__file__).parents[1] / "tests"
 METHODS = "recommended pca+logistic cfs+naive-bayes nbtree cluster-naive-bayes local-naive-bayes"

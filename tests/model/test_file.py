@@ -12,7 +12,9 @@ from simulated import private_cohort
 
 import cardiorisk as cr
 from cardiorisk.methods.registry import CLASSIFIERS, REDUCERS
-from cardiorisk.model.file import BUILT_IN, checksum, parse_model
+from cardiorisk.model.file import BUILT_IN
+from cardiorisk.model.format import VERSION, checksum, from_json
+from cardiorisk.model.model import Model
 from cardiorisk.predictors.pipeline import AnyStep
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -31,8 +33,30 @@ def test_format_1_gives_the_risks_it_always_gave(path):
 
 
 def test_format_1_files_hold_every_kind_of_step():
-    kinds = {type(step) for path in SAVED for step in cr.load_model(path).contents.steps}
+    kinds = {type(step) for path in SAVED for step in cr.load_model(path).specification.steps}
     assert kinds == set(AnyStep.__origin__.__args__)
+
+
+@pytest.mark.parametrize(
+    ("path", "setting"), [(BUILT_IN, "referred"), (FORMAT_1 / "svm.cardiorisk", "unstated")]
+)
+def test_format_1_gains_its_setting_and_saves_in_the_current_format(path, setting, tmp_path):
+    assert json.loads(path.read_text())["version"] == 1
+    old = cr.load_model(path)
+    old.save(tmp_path / "new")
+    document = json.loads((tmp_path / "new").read_text())
+    assert (document["version"], document["model"]["origin"]["setting"]) == (VERSION, setting)
+    assert cr.load_model(tmp_path / "new").assess({"age": 60}) == old.assess({"age": 60})
+
+
+def test_the_setting_decides_which_guideline_scores_are_shown(model):
+    def scores(setting):
+        origin = model.specification.origin.model_copy(update={"setting": setting})
+        moved = Model(model.specification.model_copy(update={"origin": origin}))
+        item = moved.assess({"age": 60, "sex": "male", "chest_pain": "typical"})
+        return {each["name"] for each in item["guidelines"]}
+
+    assert scores("referred") != scores("unstated")
 
 
 def test_a_format_1_codebook_still_reads():
@@ -68,7 +92,7 @@ TEXT = BUILT_IN.read_bytes()
     [
         (TEXT[: len(TEXT) // 2], "cut short"),
         (TEXT.replace(b'"coefficients":[0', b'"coefficients":[1'), "edited"),
-        (TEXT.replace(b'"version":1', b'"version":2'), "newer than this release"),
+        (TEXT.replace(b'"version":', b'"version":99'), "newer than this release"),
         (b"\x80\x04cos\nsystem\n", "not a cardiorisk model"),
         (b"", "not a cardiorisk model"),
         (TEXT[:60] + b'","model":' + b"[" * 100_000, "damaged"),
@@ -77,7 +101,7 @@ TEXT = BUILT_IN.read_bytes()
 )
 def test_a_bad_model_file_is_refused(data, message):
     with pytest.raises(cr.InputError, match=message):
-        parse_model(data)
+        from_json(data)
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -96,6 +120,6 @@ def test_an_edit_with_a_fresh_checksum_is_refused_or_harmless(path, data):
     )
     document["sha256"] = checksum(document["model"])
     with suppress(cr.InputError):
-        model = parse_model(json.dumps(document).encode())
+        model = Model(from_json(json.dumps(document).encode()))
         assert len(model.predict(FORMAT_1 / "patients.csv", errors="mark")) == 12
         assert model.describe()["fields"]

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,7 +46,7 @@ def test_every_way_of_giving_a_patient_gives_one_risk(model):
         (MAN | {"thallium": "odd"}, "thallium is 'odd': expected normal, fixed or reversible"),
         (MAN | {"cholesterol": 0}, "cholesterol is '0'"),
         (MAN | {"slope": 1}, "expected up, flat or down"),
-        (MAN | {"cp": 3}, "ambiguous.*angina_criteria.*chest_pain.*--codebook"),
+        (MAN | {"cp": 3}, "ambiguous.*angina_criteria.*chest_pain.*`codebook`"),
         (MAN | {"cp": "typical angina"}, "ambiguous"),
         (MAN | {"chest_pain": 3}, "ambiguous"),
         (MAN | {"substernal": "yes"}, "Answer all of"),
@@ -77,12 +80,20 @@ def test_bad_rows_can_be_marked(model):
 
 def test_contributions_are_exact_with_any_gaps(model, uci):
     for each in (model, model.at_prevalence(0.1)):
-        found = each.estimate(uci.matrix, reasons=True)
+        found = each.engine.predict(uci.matrix, reasons=True)
         np.testing.assert_allclose(
-            each.baseline + found.contributions.sum(axis=1), logit(found.risk), atol=1e-9
+            each.engine.baseline + found.contributions.sum(axis=1), logit(found.risk), atol=1e-9
         )
         assert (found.contributions[np.isnan(uci.matrix)] == 0).all()
         assert ((found.low < found.risk) & (found.risk < found.high)).all()
+
+
+def test_a_model_pickles_and_copies_after_use(model):
+    for each in (model, model.at_prevalence(0.1)):
+        item = each.assess(MAN)
+        for twin in (pickle.loads(pickle.dumps(each)), copy.deepcopy(each)):
+            assert twin.assess(MAN) == item
+            assert twin.path == each.path
 
 
 def test_a_test_not_done_is_not_a_normal_one(model):
@@ -110,8 +121,8 @@ def test_the_printed_model_gives_the_same_risk(model, cleveland):
 @pytest.mark.parametrize("rows", [8, 1025])
 def test_a_public_copy_is_read_by_its_patients(model, uci, rows, tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 12_000)
-    copy = bundled("kaggle-1025")[:rows]
-    copy.to_csv(tmp_path / "copy.csv", index=False)
+    table = bundled("kaggle-1025")[:rows]
+    table.to_csv(tmp_path / "copy.csv", index=False)
     cohort, found = cr.load(bundled("kaggle-1025")), model.predict(tmp_path / "copy.csv")
     assert len(found) == rows
     expected = model.predict(uci.X.iloc[cohort.public_rows[cohort.rows < rows]])
@@ -119,9 +130,9 @@ def test_a_public_copy_is_read_by_its_patients(model, uci, rows, tmp_path, monke
 
 
 def test_a_stranger_in_a_public_file_is_not_guessed(model):
-    copy = bundled("kaggle-303")
-    stranger = copy[:1].assign(age=44, chol=301, trestbps=127)
-    errors = model.predict(pd.concat([copy, stranger]), errors="mark")["error"]
+    table = bundled("kaggle-303")
+    stranger = table[:1].assign(age=44, chol=301, trestbps=127)
+    errors = model.predict(pd.concat([table, stranger]), errors="mark")["error"]
     assert (errors[:303] == "").all()
     assert "ambiguous" in errors.iloc[-1]
 

@@ -10,12 +10,15 @@ import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 from simulated import private_cohort
 
 import cardiorisk as cr
+from cardiorisk.model.assessment import Assessment
 from cardiorisk.server import running, schema, scoring
 from cardiorisk.server.app import create_app
 
+ASSESSMENT = TypeAdapter(Assessment)
 PATIENT = {"age": 61, "sex": "male", "chest_pain": "atypical", "cholesterol": "6.1 mmol/L"}
 
 
@@ -42,13 +45,19 @@ def test_python_the_command_and_the_api_agree(api, cli, model):
         == model.assess(PATIENT)
         == cli("predict", *(f"{k}={v}" for k, v in PATIENT.items()), "--json").json[0]
     )
-    assert set(item) == set(schema.Assessment.model_validate(item).model_dump())
+    assert item == ASSESSMENT.validate_python(item)
     assert [
         each["risk"] for each in api.post("/predict", json=[PATIENT] * 300).json()
     ] == pytest.approx([item["risk"]] * 300)
     assert api.post("/predict?prevalence=0.1", json=PATIENT).json()["risk"] == model.at_prevalence(
         0.1
     ).risk(PATIENT)
+
+
+@pytest.mark.parametrize("rows", [1, 500], ids=["in the server", "in its helper"])
+def test_messages_spell_options_as_flags(api, rows):
+    reply = api.post("/predict", json=[{"age": 60, "cp": 3}] * rows)
+    assert "--codebook" in reply.json()["detail"][0]["msg"]
 
 
 def test_a_misspelt_parameter_is_refused(api):
@@ -108,7 +117,7 @@ def test_any_json_gets_a_reply_in_the_schema(model, body):
     for item in (
         [] if reply.status == 422 else document if isinstance(document, list) else [document]
     ):
-        assert 0 < schema.Assessment.model_validate(item).risk < 1
+        assert 0 < ASSESSMENT.validate_python(item)["risk"] < 1
 
 
 @given(st.data())

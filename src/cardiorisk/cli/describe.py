@@ -1,13 +1,17 @@
 """`cardiorisk describe`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from cardiorisk.cli.parameters import Json, ModelFile
 from cardiorisk.cli.terminal import log_written, show, show_json, show_table
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
 from cardiorisk.report import wording
 from cardiorisk.report.formats import METRICS, figure
+
+if TYPE_CHECKING:
+    from cardiorisk.model.description import ModelDescription
 
 
 def describe(
@@ -23,24 +27,30 @@ def describe(
         Print the whole equation too.
     """
     from cardiorisk.common.files import refuse_overwrite, write_files
-    from cardiorisk.model import description
     from cardiorisk.model.file import load_model
 
+    if full and json:
+        raise InputError(
+            f"{option('json')} holds the equation already, so leave out {option('full')}.",
+            option="full",
+        )
     loaded = load_model(model)
     if template:
-        blank = description.template(loaded)
+        from cardiorisk.model.tables import blank_csv  # loads pandas
+
+        blank = blank_csv(loaded.columns)
         if template.is_file() and template.stat().st_size > len(blank.encode()):
             raise InputError(f"{template} exists and may be filled in. Choose another name.")
         refuse_overwrite([template], [loaded.path])
         write_files({template: blank})
     (show_json if json else show_model)(loaded.describe())
-    if full and not json:
+    if full:
         show(f"\n{loaded}")
     if template:
         log_written([template])
 
 
-def show_model(about: dict[str, Any]) -> None:
+def show_model(about: "ModelDescription") -> None:
     show(f"{about['method']}: the risk of {about['outcome']}")
     show(about["setting"])
     figures = about["training"]["held_out"]
@@ -60,7 +70,7 @@ def show_model(about: dict[str, Any]) -> None:
                 each["name"],
                 each["label"],
                 each["expected"],
-                about["tests"].get(each["test"], {}).get("label", ""),
+                about["tests"][each["test"]]["label"] if each["test"] else "",
             ]
             for each in about["fields"]
         ],

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cardiorisk.cli.parameters import CostsFile, Json, ModelFile, ReadingFlags
+from cardiorisk.cli.parameters import CostsFile, Json, ModelFile
 from cardiorisk.cohort.options import ReadingOptions
 
 
@@ -13,7 +13,10 @@ def predict(
     prevalence: float | None = None,
     costs: CostsFile = None,
     json: Json = False,
-    reading: ReadingFlags = None,
+    codebook: Path | None = None,
+    drop: list[str] | None = None,
+    sheet: str | None = None,
+    as_is: bool = False,
 ) -> int:
     """Give patients a risk, its reasons and the next test worth doing.
 
@@ -25,9 +28,18 @@ def predict(
         Write the table with its risks to this CSV or JSON file.
     prevalence
         The local share with disease, as a fraction, if it differs from the model's.
+    codebook
+        A TOML file that explains columns and codes; `audit --write` drafts one.
+    drop
+        Columns of the file to leave out. Separate several with commas.
+    sheet
+        The sheet of a workbook.
+    as_is
+        Do not recognise and repair a copy of the public patients.
     """
     from cardiorisk.cli.scoring import predict_patients
     from cardiorisk.model.file import load_model
 
     loaded = load_model(model).with_costs(costs).at_prevalence(prevalence)
-    return predict_patients(loaded, patients, reading or ReadingOptions(), out, json, costs)
+    options = ReadingOptions(codebook=codebook, drop=drop or [], sheet=sheet, as_is=as_is)
+    return predict_patients(loaded, patients, options, out, json, costs)

@@ -5,25 +5,28 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, cast
 
 from cardiorisk.cli.patient import show_patient
 from cardiorisk.cli.terminal import log, log_findings, show_json
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.patients import NewPatients
+from cardiorisk.cohort.records import Records
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import refuse_overwrite, replacing
+from cardiorisk.common.options import option
 from cardiorisk.common.wording import counted, quoted
-from cardiorisk.model.assessment import assessments
-from cardiorisk.model.description import setting
-from cardiorisk.model.model import Model, raise_first_error
+from cardiorisk.model.assessment import Assessment, assessments
+from cardiorisk.model.description import population_statement
+from cardiorisk.model.model import Model
+from cardiorisk.report.patient import summarise
 from cardiorisk.report.wording import NOT_A_DEVICE
 
 if TYPE_CHECKING:
     from cardiorisk.tables.table import Table
 
-MOST_ERRORS_TOLD = 10
-ROWS_ASSESSED_AT_ONCE = 2000
+MOST_ERRORS_TOLD = 10  # the output has them all
+ROWS_ASSESSED_AT_ONCE = 2000  # bounds memory, since an assessment is far larger than its row
 
 
 def predict_patients(
@@ -40,29 +43,33 @@ def predict_patients(
             [out], [words[0] if is_file else None, model.path, options.codebook, costs]
         )
         if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".gz", ".zip", ".cardiorisk"):
-            raise InputError(f"--out writes CSV or JSON, so it cannot be named {out.name}.")
+            raise InputError(
+                f"{option('out')} writes CSV or JSON, so it cannot be named {out.name}.",
+                option="out",
+            )
     if is_file:
-        from cardiorisk.model.tables import read_patients
+        return _score_blocks(model, model.read_file(words[0], options), out, as_json)
+    return _score_record(model, _record(words, model), options, out, as_json)
 
-        return _score_blocks(model, read_patients(model, words[0], options), out, as_json)
 
-    record = _record(words, model)
-    patients = model.read([record], options.codebook)
-    raise_first_error(patients)
+def _score_record(
+    model: Model, record: dict[str, str], options: ReadingOptions, out: Path | None, as_json: bool
+) -> int:
+    for name in ("sheet", "drop"):
+        if getattr(options, name):
+            raise InputError(f"{option(name)} is for a file, not field=value pairs.", option=name)
+    patients = model.read_records([record], options)
+    patients.raise_first_error()
     log_findings(each for each in patients.findings if each.level == "repair")
     if out:
-        import pandas as pd
-
-        from cardiorisk.tables.table import Table
-
         patients.findings = []
-        return _score_blocks(model, iter([(Table(pd.DataFrame([record])), patients)]), out, as_json)
-    items = assessments(model, patients)
+        return _score_blocks(model, iter([(Records([record]).table, patients)]), out, as_json)
+    items = assessments(model.engine, patients)
     if as_json:
         show_json(items)
     else:
-        labels = {column.name: column.label for column in model.columns}
-        show_patient(items[0], labels, setting(model), model.costs.currency)
+        summary = summarise(cast(Assessment, items[0]), model)
+        show_patient(summary, population_statement(model.specification))
     return 0
 
 
@@ -110,11 +117,13 @@ def _score_blocks(
             for row in sorted(patients.errors)[: max(MOST_ERRORS_TOLD - errors, 0)]:
                 log(f"Row {rows + row + 1}: {patients.error(row)}")
             if csv_stream:
-                csv_stream.write(scored_csv(model, table, patients, header=not rows))
+                csv_stream.write(scored_csv(model.engine, table, patients, header=not rows))
             for start in range(
                 0, len(patients.matrix) if json_streams else 0, ROWS_ASSESSED_AT_ONCE
             ):
-                items = assessments(model, patients.part(start, start + ROWS_ASSESSED_AT_ONCE))
+                items = assessments(
+                    model.engine, patients.part(start, start + ROWS_ASSESSED_AT_ONCE)
+                )
                 text = (",\n" if rows + start else "[\n") + ",\n".join(map(json.dumps, items))
                 for stream in json_streams:
                     stream.write(text)
@@ -123,7 +132,7 @@ def _score_blocks(
         for stream in json_streams:
             stream.write("\n]\n")
     log(f"Scored {rows - errors:,} of {counted(rows, 'row')} for the risk of {model.outcome}.")
-    log(f"{setting(model)} {NOT_A_DEVICE}")
+    log(f"{population_statement(model.specification)} {NOT_A_DEVICE}")
     if out:
         log(f"Wrote {out}")
     if errors:

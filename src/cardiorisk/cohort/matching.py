@@ -1,6 +1,6 @@
 """Matching the headers of new patients to a model's columns, and choosing how to read each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -10,30 +10,36 @@ from cardiorisk.clinical.headers import explained_codes, fields_named, split_uni
 from cardiorisk.clinical.units import is_unit, unit_named
 from cardiorisk.cohort.codebook import MISSING, Codebook, Column, Unreadable
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.options import option
 from cardiorisk.common.spelling import key, word
 from cardiorisk.common.wording import listed
 
-_ANGINA_DOUBT = (
+_AMBIGUOUS_ANGINA = (
     "it is ambiguous, because the public files code chest pain in several ways and their labels "
     "do not match the patients. Give angina_criteria (0 to 3), or chest_pain (none, non-anginal, "
-    "atypical or typical), or explain the codes in a --codebook"
+    "atypical or typical)"
 )
+MOST_REMEMBERED = 256  # sets of headers; a server may be sent any number of them
+MOST_SPELLCHECKED = 200  # unused headers, since comparing each with every field is slow
+MISSPELLING_SIMILARITY = 0.85  # about one wrong letter in seven
 ANSWER = Column(name="answer", source="", kind="flag")
 
 
-class _Doubtful(Column):
+class _AmbiguousColumn(Column):
     """A column in which some cells, or all, could mean two things."""
 
-    doubt: str
-    doubted: list[str] | None = None
+    objection: str
+    ambiguous_keys: list[str] | None = None  # None for every cell
+    codebook_helps: bool = True
 
     @property
     def is_measurement(self) -> bool:
         return False
 
     def read(self, cell: object) -> tuple[float, str]:
-        if key(cell) and (self.doubted is None or key(cell) in self.doubted):
-            raise Unreadable(self.doubt)
+        if key(cell) and (self.ambiguous_keys is None or key(cell) in self.ambiguous_keys):
+            way_out = f", or explain the codes with {option('codebook')}"
+            raise Unreadable(self.objection + way_out * self.codebook_helps)
         return super().read(cell)
 
 
@@ -43,44 +49,52 @@ class ColumnMatch(NamedTuple):
     column: Column  # how to read it
 
 
-class Plan(NamedTuple):
-    sources: list[ColumnMatch]
+class Matches(NamedTuple):
+    """What each header is to a model."""
+
+    columns: list[ColumnMatch]
     answers: list[ColumnMatch]  # the angina questions, where they stand in for the criteria
+    superseded: list[ColumnMatch]  # ambiguous, but another column says the same plainly
     unused: list[str]
 
 
 class Matcher:
     def __init__(self, codebook: Codebook) -> None:
         self.codebook = codebook
-        self._names = [column.name for column in codebook.columns]
-        self._plans: dict[tuple[str, ...], Plan] = {}
+        self.names = [column.name for column in codebook.columns]
+        self._remembered: dict[tuple[str, ...], Matches] = {}
 
-    def plan(self, headers: Sequence[str], settled: Mapping[str, Column] | None = None) -> Plan:
-        """`settled` holds the columns that a user's codebook or public patients explain."""
-        if not settled and tuple(headers) in self._plans:
-            return self._plans[tuple(headers)]
-        plan = Plan([], [], [])
+    def match(self, headers: tuple[str, ...], settled: Mapping[str, Column]) -> Matches:
+        """`settled` holds the columns that a user's codebook or known patients explain."""
+        if settled:
+            return self._match(headers, settled)
+        if (matches := self._remembered.get(headers)) is None:
+            matches = self._match(headers, {})
+            if len(self._remembered) < MOST_REMEMBERED:
+                self._remembered[headers] = matches
+        return matches
+
+    def _match(self, headers: tuple[str, ...], settled: Mapping[str, Column]) -> Matches:
+        found, answers, unused = [], [], []
         for header in headers:
-            if source := self._source(header, (settled or {}).get(header)):
-                plan.sources.append(source)
+            if match := self._match_header(header, settled.get(header)):
+                found.append(match)
             elif angina_question(header) and (at := self._field_position("angina_criteria")) >= 0:
-                plan.answers.append(ColumnMatch(header, at, ANSWER))
+                answers.append(ColumnMatch(header, at, ANSWER))
             else:
-                plan.unused.append(header)
-        # An ambiguous column does no harm where another says the same thing plainly.
-        sure = {each.position for each in plan.sources + plan.answers if not _is_void(each.column)}
-        plan.sources[:] = [
-            each for each in plan.sources if not (_is_void(each.column) and each.position in sure)
-        ]
-        if not settled and len(self._plans) < 256:
-            self._plans[tuple(headers)] = plan
-        return plan
+                unused.append(header)
+        plain = {each.position for each in found + answers if not _is_wholly_ambiguous(each.column)}
+        matches = Matches([], answers, [], unused)
+        for each in found:
+            is_superseded = _is_wholly_ambiguous(each.column) and each.position in plain
+            (matches.superseded if is_superseded else matches.columns).append(each)
+        return matches
 
     def _field_position(self, name: str) -> int:
         columns = enumerate(self.codebook.columns)
         return next((at for at, each in columns if each.is_field and each.name == name), -1)
 
-    def _source(self, header: str, settled: Column | None) -> ColumnMatch | None:
+    def _match_header(self, header: str, settled: Column | None) -> ColumnMatch | None:
         if settled and settled.is_field and (at := self._field_position(settled.name)) >= 0:
             return ColumnMatch(header, at, settled)
         for same in (str.__eq__, lambda one, other: word(one) == word(other) != ""):
@@ -111,11 +125,13 @@ class Matcher:
         if header == column.name and (clashing or is_quirky):
             return Column.of_field(column.name)  # a field's exact name has its usual meaning
         if clashing:
-            doubt = (
+            objection = (
                 "it is ambiguous, because the training file used it with another meaning. Give "
-                f"{column.name} ({column.expected}), or explain the codes in a --codebook"
+                f"{column.name} ({column.expected})"
             )
-            return _Doubtful(**column.model_dump(), doubt=doubt, doubted=clashing)
+            return _AmbiguousColumn(
+                **column.model_dump(), objection=objection, ambiguous_keys=clashing
+            )
         return column
 
     def _angina_reading(self, header: str, column: Column, has_codes: bool) -> Column:
@@ -126,31 +142,35 @@ class Matcher:
                 code: each for code, each in plain.codes.items() if code not in plain.choices
             }
             return plain
-        is_void = self.codebook.public and name != "chestpain"
-        doubted = None if is_void else [text for text in "0123" if text not in plain.codes]
-        return _Doubtful(**plain.model_dump(), doubt=_ANGINA_DOUBT, doubted=doubted)
+        is_wholly_ambiguous = self.codebook.public and name != "chestpain"
+        keys = None if is_wholly_ambiguous else [text for text in "0123" if text not in plain.codes]
+        return _AmbiguousColumn(
+            **plain.model_dump(), objection=_AMBIGUOUS_ANGINA, ambiguous_keys=keys
+        )
 
-    def absent(self, plan: Plan) -> list[str]:
-        given = {source.position for source in plan.sources + plan.answers}
-        return [name for at, name in enumerate(self._names) if at not in given]
+    def absent(self, matches: Matches) -> list[str]:
+        given = {each.position for each in matches.columns + matches.answers}
+        return [name for at, name in enumerate(self.names) if at not in given]
 
-    def coverage(self, plan: Plan) -> list[Finding]:
-        if not (absent := self.absent(plan)):
+    def coverage(self, matches: Matches) -> list[Finding]:
+        if not (absent := self.absent(matches)):
             return []
         seen = f"The table has no column for {listed(absent, most=12)}."
         done = "Those count as not measured."
-        if plan.unused:
-            done += f" These columns are not used: {listed(plan.unused, most=12)}."
+        if matches.unused:
+            done += f" These columns are not used: {listed(matches.unused, most=12)}."
         return [Finding("absent-columns", seen, done, level="warning")]
 
-    def misspelt(self, plan: Plan) -> dict[str, str]:
+    def misspelt(self, matches: Matches) -> dict[str, str]:
         """Unused headers that look like a column which is otherwise absent."""
-        absent = {word(name): name for name in self.absent(plan)} if plan.unused else {}
+        absent = {word(name): name for name in self.absent(matches)} if matches.unused else {}
         return {
             header: absent[close[0]]
-            for header in plan.unused[:200]
+            for header in matches.unused[:MOST_SPELLCHECKED]
             if not fields_named(header)
-            and (close := get_close_matches(word(header), absent, n=1, cutoff=0.85))
+            and (
+                close := get_close_matches(word(header), absent, n=1, cutoff=MISSPELLING_SIMILARITY)
+            )
             and word(header).rstrip("0123456789") != close[0].rstrip("0123456789")
         }
 
@@ -161,11 +181,13 @@ def _by_header_alone(header: str, field: Field) -> Column:
         return plain
     if (unit := unit_named(remark)) in (field.unit, *field.other_units):
         return Column.of_field(field.name, header, unit=unit)
-    return _Doubtful(**plain.model_dump(), doubt=f"expected {plain.expected}, not {remark}")
+    objection = f"expected {plain.expected}, not {remark}"
+    return _AmbiguousColumn(**plain.model_dump(), objection=objection, codebook_helps=False)
 
 
-def _is_void(column: Column) -> bool:
-    return isinstance(column, _Doubtful) and column.doubted is None
+def _is_wholly_ambiguous(column: Column) -> bool:
+    """Whether none of its cells can be read."""
+    return isinstance(column, _AmbiguousColumn) and column.ambiguous_keys is None
 
 
 def _has_other_meaning(column: Column, code: str) -> bool:

@@ -1,28 +1,28 @@
-"""Reading new patients for a model. Nothing is guessed: a doubtful cell is an error."""
+"""Reading new patients' cells for a model. Nothing is guessed: an unclear cell is an error."""
 
-import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cardiorisk.clinical.angina import ANGINA_QUESTIONS
-from cardiorisk.cohort.codebook import Unreadable
-from cardiorisk.cohort.matching import ANSWER, ColumnMatch, Matcher, Plan
-from cardiorisk.cohort.values import ColumnValues, read_column
+from cardiorisk.cohort.matching import ColumnMatch, Matcher, Matches
+from cardiorisk.cohort.records import AnyCells, ByRow, distinct_cells, interpret
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
-from cardiorisk.common.wording import listed, quoted
+from cardiorisk.common.options import option
+from cardiorisk.common.spelling import is_number, key
+from cardiorisk.common.wording import counted, listed, quoted
 
-if TYPE_CHECKING:
-    from cardiorisk.tables.cells import Cells
+AGREEMENT = 1e-6  # two columns for one field may differ by the rounding of a change of unit
 
 
 class CellError(NamedTuple):
     column: str
     message: str
+    expected: str = ""  # the end of the message, if one cell is at fault
 
 
 @dataclass
@@ -55,124 +55,125 @@ class NewPatients:
     def error(self, row: int) -> str:
         return " ".join(problem.message for problem in self.errors.get(row, ()))
 
+    def raise_first_error(self) -> None:
+        if not self.errors:
+            return
+        row, more = min(self.errors), len(self.errors) - 1
+        where = f"Row {row + 1}: " if len(self.matrix) > 1 else ""
+        others = f" {counted(more, 'more row')} cannot be scored either." if more else ""
+        raise InputError(f"{where}{self.error(row)}{others}", column=self.errors[row][0].column)
+
 
 class PatientReader(Matcher):
-    """Reads cells by a model's codebook."""
+    """Reads cells by a model's codebook, a column at a time."""
 
-    def read_records(self, records: Sequence[Mapping[str, object]], strict: bool) -> NewPatients:
-        """Read a few patients without pandas. If `strict`, an unknown name is an error."""
-        patients = NewPatients(np.empty((len(records), len(self._names))))
-        for row, record in enumerate(records):
-            plan = self.plan(tuple(record))
-            values = [math.nan] * len(self._names)
-            answers = []
-            for source in plan.sources + plan.answers:
-                cell = record[source.header]
-                try:
-                    value, remark = source.column.read(
-                        str(cell) if isinstance(cell, list | dict) else cell
-                    )
-                except Unreadable as error:
-                    patients.errors[row].append(_problem(source.header, cell, str(error)))
-                    continue
-                if remark:
-                    patients.warnings[row].append(_remark(source.header, cell, remark))
-                if source.column is ANSWER:
-                    answers.append(value)
-                elif math.isnan(values[source.position]):
-                    values[source.position] = value
-                elif abs(values[source.position] - value) > 1e-6:
-                    patients.errors[row].append(self._conflict(source))
-            patients.matrix[row] = values
-            if plan.answers:
-                self._count_answers(patients, plan, np.array([answers]), np.array([row]))
-            for header in plan.unused if strict else ():
-                patients.errors[row].append(self._unknown(header, plan))
-        return self._without_empty(patients)
-
-    def read_cells(self, cells: Mapping[str, "Cells"], plan: Plan) -> NewPatients:
-        """Read a table's columns, interpreting each distinct value once."""
-        if not plan.sources and not plan.answers:
-            raise InputError(
-                f"None of the columns is one that the model uses: {listed(self._names, most=20)}. "
-                "`cardiorisk describe --template FILE` writes a blank table to fill in."
-            )
-        rows = np.arange(len(next(iter(cells.values())).index))
-        patients = NewPatients(np.full((len(rows), len(self._names)), np.nan))
-        answers = []
-        for source in plan.sources + plan.answers:
-            raw = cells[source.header]
-            reading = read_column(raw, source.column)
-            if source.column.kind != "number" and _is_coded_one_two(raw, reading):
-                reading.values[raw.numbers == 1] = np.nan
-                doubt = "the column holds 1 and 2, so use words or explain them in a --codebook"
-                reading.unreadable |= dict.fromkeys(np.flatnonzero(raw.numbers > 0).tolist(), doubt)
-            problems = {
-                at: _problem(source.header, raw.distinct[at], expected)
-                for at, expected in reading.unreadable.items()
-            }
-            for row in raw.rows_of(list(problems)).tolist():
-                patients.errors[row].append(problems[raw.index[row]])
-            remarks = {
-                at: _remark(source.header, raw.distinct[at], remark)
-                for at, remark in reading.remarks.items()
-            }
-            for row in raw.rows_of(list(remarks)).tolist():
-                patients.warnings[row].append(remarks[raw.index[row]])
-            if source.column is ANSWER:
-                answers.append(reading.values[raw.index])
-            else:
-                self._merge(patients, source, reading.values[raw.index], rows)
-        if answers:
-            self._count_answers(patients, plan, np.column_stack(answers), rows)
-        return self._without_empty(patients)
-
-    def _merge(
-        self, patients: NewPatients, source: ColumnMatch, new: np.ndarray, rows: np.ndarray
-    ) -> None:
-        old = patients.matrix[rows, source.position]
-        for row in rows[np.abs(old - new) > 1e-6].tolist():
-            patients.errors[row].append(self._conflict(source))
-        patients.matrix[rows, source.position] = np.where(np.isnan(old), new, old)
-
-    def _count_answers(
-        self, patients: NewPatients, plan: Plan, answers: np.ndarray, rows: np.ndarray
-    ) -> None:
-        given = (~np.isnan(answers)).sum(axis=1)
-        source = plan.answers[0]
-        message = f"Answer all of {listed(ANGINA_QUESTIONS)}, or none."
-        for row in rows[(given > 0) & (given != len(ANGINA_QUESTIONS))].tolist():
-            if row not in patients.errors:
-                patients.errors[row].append(CellError("angina_criteria", message))
-        counts = np.where(given == len(ANGINA_QUESTIONS), answers.sum(axis=1), np.nan)
-        self._merge(patients, source, counts, rows)
-
-    def _conflict(self, source: ColumnMatch) -> CellError:
-        name = self._names[source.position]
-        return CellError(source.header, f"{source.header} disagrees with another value for {name}.")
-
-    def _unknown(self, header: str, plan: Plan) -> CellError:
-        close = self.misspelt(plan).get(header)
-        hint = f"Did you mean {close}?" if close else f"It uses {listed(self._names, most=20)}."
-        return CellError(header, f"The model has no field {quoted(header)}. {hint}")
-
-    def _without_empty(self, patients: NewPatients) -> NewPatients:
-        for row in np.isnan(patients.matrix).all(axis=1).nonzero()[0].tolist():
-            if row not in patients.errors:
-                message = f"The record is empty: expected some of {listed(self._names)}."
-                patients.errors[row].append(CellError("", message))
+    def read(self, cells: Mapping[str, AnyCells], matches: Matches, rows: int) -> NewPatients:
+        patients = NewPatients(np.empty((rows, len(self.names))))
+        blank = np.full(rows, np.nan)
+        columns: list[ByRow] = [blank] * len(self.names)
+        for match, values in _matched_values(cells, matches, patients):
+            if (earlier := columns[match.position]) is not blank:
+                values = self._merged(earlier, values, match, patients)
+            columns[match.position] = values
+        patients.matrix.T[:] = columns
+        for match in matches.superseded:
+            # It does no harm in a row where the plain column has a value.
+            is_needed = np.isnan(patients.matrix[:, match.position])
+            unreadable = interpret(cells[match.header], match.column)[1]
+            _add_errors(cells[match.header], match.header, unreadable, patients, is_needed)
         return patients
 
+    def is_clean(self, cells: Mapping[str, AnyCells], matches: Matches) -> bool:
+        """Whether these are the model's own columns, under its names, and every cell is clear."""
+        return sorted(each.header for each in matches.columns) == sorted(self.names) and not any(
+            interpret(cells[each.header], each.column)[1] for each in matches.columns
+        )
 
-def _is_coded_one_two(cells: "Cells", reading: "ColumnValues") -> bool:
+    def unknown_names(self, matches: Matches) -> dict[str, CellError]:
+        """An error for each unused header."""
+        if not matches.unused:
+            return {}
+        hints = {header: f"Did you mean {name}?" for header, name in self.misspelt(matches).items()}
+        fields = f"It uses {listed(self.names, most=20)}."
+        return {
+            name: CellError(
+                name, f"The model has no field {quoted(name)}. {hints.get(name, fields)}"
+            )
+            for name in matches.unused
+        }
+
+    def mark_empty(self, patients: NewPatients) -> None:
+        for row in np.isnan(patients.matrix).all(axis=1).nonzero()[0].tolist():
+            if row not in patients.errors:
+                message = f"The record is empty: expected some of {listed(self.names)}."
+                patients.errors[row].append(CellError("", message))
+
+    def _merged(self, old: ByRow, new: ByRow, match: ColumnMatch, patients: NewPatients) -> ByRow:
+        message = f"{match.header} disagrees with another value for {self.names[match.position]}."
+        for row in np.flatnonzero(np.abs(np.subtract(old, new)) > AGREEMENT).tolist():
+            patients.errors[row].append(CellError(match.header, message))
+        return np.where(np.isnan(old), new, old)
+
+
+def _matched_values(
+    cells: Mapping[str, AnyCells], matches: Matches, patients: NewPatients
+) -> Iterator[tuple[ColumnMatch, ByRow]]:
+    for match in matches.columns:
+        yield match, _values(cells[match.header], match, patients)
+    if matches.answers:
+        answers = [_values(cells[each.header], each, patients) for each in matches.answers]
+        yield matches.answers[0], _angina_criteria(np.array(answers), patients)
+
+
+def _values(cells: AnyCells, match: ColumnMatch, patients: NewPatients) -> ByRow:
+    """One column by row. Its errors and warnings go to `patients`."""
+    values, unreadable, remarks = interpret(cells, match.column)
+    if not unreadable and not remarks:
+        return values
+    distinct, index = distinct_cells(cells)
+    if unreadable and match.column.kind != "number":
+        unreadable |= _ones_and_twos(distinct, unreadable)
+    _add_errors(cells, match.header, unreadable, patients)
+    texts = {at: f"{match.header} {quoted(distinct[at])} {each}." for at, each in remarks.items()}
+    for row in np.flatnonzero(np.isin(index, list(texts))).tolist():
+        patients.warnings[row].append(texts[index[row]])
+    return np.where(np.isin(index, list(unreadable)), np.nan, values) if unreadable else values
+
+
+def _add_errors(
+    cells: AnyCells,
+    header: str,
+    unreadable: dict[int, str],
+    patients: NewPatients,
+    among: np.ndarray | bool = True,
+) -> None:
+    if not unreadable:
+        return
+    distinct, index = distinct_cells(cells)
+    errors = {
+        at: CellError(header, f"{header} is {quoted(distinct[at])}: {expected}.", expected)
+        for at, expected in unreadable.items()
+    }
+    for row in np.flatnonzero(np.isin(index, list(errors)) & among).tolist():
+        patients.errors[row].append(errors[index[row]])
+
+
+def _ones_and_twos(distinct: Sequence[object], unreadable: dict[int, str]) -> dict[int, str]:
     """Where a 2 cannot be read and there is no 0, a 1 need not mean what it did in training."""
-    numbers = cells.numbers[~np.isnan(cells.numbers)]
-    return set(numbers) == {1, 2} and bool(np.isnan(reading.values[cells.numbers == 2]).all())
+    if not any(key(distinct[at]) == "2" for at in unreadable):
+        return {}
+    numbers = {at: key(cell) for at, cell in enumerate(distinct) if is_number(cell)}
+    if set(numbers.values()) != {"1", "2"}:
+        return {}
+    advice = f"the column holds 1 and 2, so use words or explain them with {option('codebook')}"
+    return dict.fromkeys(numbers, advice)
 
 
-def _problem(header: str, cell: object, expected: str) -> CellError:
-    return CellError(header, f"{header} is {quoted(cell)}: {expected}.")
-
-
-def _remark(header: str, cell: object, remark: str) -> str:
-    return f"{header} {quoted(cell)} {remark}."
+def _angina_criteria(answers: np.ndarray, patients: NewPatients) -> np.ndarray:
+    """The count of yes answers, from an array of questions by patients."""
+    answered = (~np.isnan(answers)).sum(axis=0)
+    message = f"Answer all of {listed(ANGINA_QUESTIONS)}, or none."
+    for row in np.flatnonzero((answered > 0) & (answered != len(ANGINA_QUESTIONS))).tolist():
+        if row not in patients.errors:
+            patients.errors[row].append(CellError("angina_criteria", message))
+    return np.where(answered == len(ANGINA_QUESTIONS), answers.sum(axis=0), np.nan)

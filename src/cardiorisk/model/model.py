@@ -1,193 +1,280 @@
 """A loaded model. It needs NumPy alone; pandas is imported only for tables."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
 from cardiorisk.clinical.costs import Costs, read_costs
+from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.patients import NewPatients, PatientReader
+from cardiorisk.cohort.records import Record, as_record
 from cardiorisk.common.errors import InputError
-from cardiorisk.common.numerics import Z, expit, logit
-from cardiorisk.common.wording import counted
-from cardiorisk.model import explaining
-from cardiorisk.model.contents import Contents, Recalibration
-from cardiorisk.model.planner import Planner
-from cardiorisk.predictors.additive import Additive
-from cardiorisk.predictors.base import apply_steps
+from cardiorisk.common.files import write_files
+from cardiorisk.common.numerics import expit, logit
+from cardiorisk.model.assessment import Assessment, assessments
+from cardiorisk.model.description import ModelDescription, describe, in_full
+from cardiorisk.model.format import to_json
+from cardiorisk.model.reading import new_intake
+from cardiorisk.model.scoring import RiskEngine
+from cardiorisk.model.specification import Recalibration, Specification
+from cardiorisk.tables.limits import MAX_UNPACKED
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Record = Mapping[str, object]
+    from cardiorisk.tables.formats import TableSource
+    from cardiorisk.tables.table import Table
 
-
-@dataclass
-class Estimates:
-    log_odds: np.ndarray
-    low: np.ndarray  # risks; NaN where the model has no interval
-    high: np.ndarray
-    contributions: np.ndarray | None
-
-    @property
-    def risk(self) -> np.ndarray:
-        return expit(self.log_odds)
+_NO_OPTIONS = ReadingOptions()
 
 
 class Model:
-    """Gives patients a risk, its interval, its reasons and the next test worth doing."""
+    """Gives patients a risk, its interval, its reasons and the next test worth doing.
 
-    def __init__(self, contents: Contents, costs: Costs | None = None) -> None:
-        self.contents = contents
-        self.columns = contents.codebook.columns
-        self.reader = PatientReader(contents.codebook)
+    `load_model`, `study` and `recalibrate` make one. It can be pickled and copied.
+
+    Parameters
+    ----------
+    specification : Specification
+        What a model file holds.
+    costs : Costs, optional
+        The tests' prices and the harms of wrong diagnoses, if not the default ones.
+
+    Attributes
+    ----------
+    columns : list of Column
+        The predictors, in the order of a matrix of patients.
+    path : Path or None
+        The file that it was loaded from.
+    """
+
+    def __init__(self, specification: Specification, costs: Costs | None = None) -> None:
+        self.specification = specification
+        self.columns = specification.codebook.columns
+        self.engine = RiskEngine(specification, costs)
+        self.reader = PatientReader(specification.codebook)
         self.path: Path | None = None
-        self._costs = costs
-        only = contents.steps[0]
-        self.additive = only if isinstance(only, Additive) and len(contents.steps) == 1 else None
+
+    @property
+    def contents(self) -> Specification:
+        return self.specification
 
     @property
     def outcome(self) -> str:
         """What a risk is the risk of."""
-        return self.contents.codebook.outcome
+        return self.specification.codebook.outcome
 
     @property
     def prevalence(self) -> float:
-        """The share with disease in the setting that the risks hold for."""
-        moves = self.contents.recalibrations
-        return moves[-1].prevalence if moves else self.contents.origin.prevalence
+        """The share with disease among the patients that the risks hold for."""
+        return self.specification.prevalence
 
     @property
     def rule_out(self) -> float:
         """The threshold that had 95% sensitivity in training."""
-        return float(expit(self._moved(logit(self.contents.rule_out))))
-
-    @property
-    def holds_rows(self) -> bool:
-        return any(step.holds_rows for step in self.contents.steps)
-
-    @cached_property
-    def costs(self) -> Costs:
-        return self._costs or Costs()
-
-    @cached_property
-    def planner(self) -> Planner | None:
-        guide = self.additive or self.contents.guide
-        return None if guide is None else Planner(guide, self.columns, self.costs)
-
-    @cached_property
-    def baseline(self) -> float:
-        """The log-odds when nothing is known. With the contributions, it sums to a patient's."""
-        return float(self.log_odds(np.full((1, len(self.columns)), np.nan))[0])
-
-    @cached_property
-    def _familiar(self) -> np.ndarray:
-        everything, nothing = (-np.inf, np.inf), (np.inf, -np.inf)
-        profiles = self.contents.origin.profiles
-        return np.array(
-            [each.range or (everything if each.measured else nothing) for each in profiles]
-        ).T
-
-    def unfamiliar(self, X: np.ndarray) -> np.ndarray:
-        """Marks the values that the training patients give little or no experience of."""
-        marked = (self._familiar[0] > X) | (self._familiar[1] < X)
-        for at, profile in enumerate(self.contents.origin.profiles):
-            if profile.rare:
-                marked[:, at] |= np.isin(X[:, at], profile.rare)
-        return marked
-
-    def log_odds(self, X: np.ndarray) -> np.ndarray:
-        return self._moved(apply_steps(self.contents.steps, X)[:, 0])
-
-    def _moved(self, log_odds: np.ndarray) -> np.ndarray:
-        for line in self.contents.recalibrations:
-            log_odds = line.intercept + line.slope * log_odds
-        return log_odds
-
-    def estimate(self, X: np.ndarray, reasons: bool = False) -> Estimates:
-        contents, contributions = self.contents, None
-        if self.additive:
-            log_odds, error, contributions = self.additive.explain(X, reasons)
-            below = above = Z * error
-        else:
-            log_odds = apply_steps(contents.steps, X)[:, 0]
-            below = above = np.full(len(X), np.nan)
-            if contents.held_out_line:
-                below, above = explaining.held_out_reach(contents.held_out_line, log_odds)
-            if reasons:
-                contributions = explaining.shapley(contents.steps, X)
-        for line in contents.recalibrations:
-            own = Z * np.sqrt(explaining.line_variance(line, log_odds))
-            below, above = np.hypot(line.slope * below, own), np.hypot(line.slope * above, own)
-            log_odds = line.intercept + line.slope * log_odds
-            contributions = None if contributions is None else line.slope * contributions
-        return Estimates(log_odds, expit(log_odds - below), expit(log_odds + above), contributions)
+        return float(expit(self.engine.recalibrate(logit(self.specification.rule_out))))
 
     def risk(self, patient: Record) -> float:
-        """One patient's risk and nothing else, which is the fastest way to get it."""
-        patients = self.read([patient])
-        raise_first_error(patients)
-        return float(expit(self.log_odds(patients.matrix)[0]))
+        """One patient's risk and nothing else, which is the fastest way to get it.
 
-    def assess(self, patient: Record) -> dict[str, Any]:
-        """Everything about one patient, as `cardiorisk predict --json` gives it."""
-        from cardiorisk.model.assessment import assessments
+        Parameters
+        ----------
+        patient : dict or Series
+            From field to value. Leave out what is not known.
 
-        patients = self.read([patient])
-        raise_first_error(patients)
-        return assessments(self, patients)[0]
+        Returns
+        -------
+        float
+            The probability of `outcome`.
+
+        Raises
+        ------
+        InputError
+            If a value cannot be read, or the model has no such field.
+        """
+        patients = self.read_records([patient])
+        patients.raise_first_error()
+        return float(expit(self.engine.log_odds(patients.matrix)[0]))
+
+    def assess(self, patient: Record) -> Assessment:
+        """Everything about one patient.
+
+        Parameters
+        ----------
+        patient : dict or Series
+            As for `risk`.
+
+        Returns
+        -------
+        Assessment
+            A dictionary, as `cardiorisk predict --json` gives it.
+        """
+        patients = self.read_records([patient])
+        patients.raise_first_error()
+        return cast(Assessment, assessments(self.engine, patients)[0])
 
     def predict(
         self,
         patients: "pd.DataFrame | Record | Sequence[Record] | str | Path",
         *,
         codebook: str | Path | None = None,
+        drop: str | Sequence[str] = (),
         errors: Literal["raise", "mark"] = "raise",
     ) -> "pd.DataFrame":
-        """A row for each patient: `risk`, `low`, `high`, `next_test`, `missing` and `warnings`.
+        """Score any number of patients.
 
-        A row that cannot be read raises `InputError`. With `errors="mark"` it gets no risk, and
-        its reason in a further column, `error`.
+        Parameters
+        ----------
+        patients : DataFrame, path, dict or list of dict
+            A table may have columns that the model does not use; a dictionary may not.
+        codebook : path, optional
+            A TOML file that explains columns and codes.
+        drop : str or list of str, optional
+            Columns to leave out.
+        errors : {"raise", "mark"}
+            Whether a row that cannot be read raises `InputError`, or gets no risk and has its
+            reason in a further column, `error`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each patient: `risk`, `low`, `high`, `next_test`, `missing` and `warnings`.
         """
-        from cardiorisk.model.tables import predict_table
+        from cardiorisk.model import tables  # loads pandas
 
-        return predict_table(self, patients, codebook, errors)
+        if errors not in ("raise", "mark"):
+            raise InputError(f"errors is {errors!r}, not 'raise' or 'mark'.", option="errors")
+        options = ReadingOptions.of(codebook=codebook, drop=drop)
+        read, index = tables.read_any(new_intake(self.reader, options), patients)
+        if errors == "raise":
+            read.raise_first_error()
+        return tables.result_frame(self.engine, read, index, with_errors=errors == "mark")
 
-    def read(self, records: Sequence[Record], codebook: str | Path | None = None) -> NewPatients:
-        """Records as a matrix. A name that the model does not use is an error."""
-        records = [_as_record(each) for each in records]
-        patients = self.reader.read_records(records, strict=True)
-        if codebook is None and not any(len(records[row]) > 5 for row in patients.errors):
-            return patients
-        from cardiorisk.model.tables import read_as_table
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        """Score patients who have been read already.
 
-        # Only a table's reader can use a codebook, or see that these are public patients.
-        return read_as_table(self, records, codebook, patients)
+        Parameters
+        ----------
+        X : ndarray of shape (patients, columns)
+            A category is its position, and NaN is unknown.
+
+        Returns
+        -------
+        ndarray of shape (patients,)
+        """
+        return self.engine.log_odds(X)
+
+    def read_records(
+        self, records: Sequence[Record], options: ReadingOptions = _NO_OPTIONS
+    ) -> NewPatients:
+        """Read records, in which a name that the model does not use is an error.
+
+        Parameters
+        ----------
+        records : list of dict
+        options : ReadingOptions, optional
+
+        Returns
+        -------
+        NewPatients
+            Their matrix, with each row's errors and warnings.
+        """
+        return new_intake(self.reader, options).read_records([as_record(each) for each in records])
+
+    def read_table(self, table: "Table", options: ReadingOptions = _NO_OPTIONS) -> NewPatients:
+        """Read a whole table, which may have other columns too.
+
+        Parameters
+        ----------
+        table : Table
+        options : ReadingOptions, optional
+
+        Returns
+        -------
+        NewPatients
+        """
+        return new_intake(self.reader, options).read_table(table)
+
+    def read_file(
+        self,
+        source: "TableSource",
+        options: ReadingOptions = _NO_OPTIONS,
+        most_bytes: int = MAX_UNPACKED,
+    ) -> Iterator[tuple["Table", NewPatients]]:
+        """Read a file block by block, so that it need not fit in memory.
+
+        Parameters
+        ----------
+        source : path, built-in name or bytes
+        options : ReadingOptions, optional
+        most_bytes : int, optional
+            The limit on an archive's unpacked size.
+
+        Returns
+        -------
+        iterator of (Table, NewPatients)
+        """
+        from cardiorisk.model.tables import read_in_blocks  # loads pandas
+
+        return read_in_blocks(new_intake(self.reader, options), source, options.sheet, most_bytes)
 
     def with_costs(self, path: str | Path | None) -> "Model":
-        """This model with local prices, tests and harms from a TOML file."""
-        return self if path is None else self._copy(self.contents, read_costs(path, self.columns))
+        """Plan tests by local prices and harms.
+
+        Parameters
+        ----------
+        path : path or None
+            A TOML file of costs; None changes nothing.
+
+        Returns
+        -------
+        Model
+        """
+        if path is None:
+            return self
+        return self._copy(self.specification, read_costs(path, self.columns))
 
     def recalibrated(self, line: Recalibration, outcome: str = "") -> "Model":
+        """Pass the log-odds through a further line.
+
+        Parameters
+        ----------
+        line : Recalibration
+        outcome : str, optional
+            What the risks are then of, if that changes.
+
+        Returns
+        -------
+        Model
+        """
+        old = self.specification
         changes = {
-            "recalibrations": [*self.contents.recalibrations, line],
-            "codebook": self.contents.codebook.model_copy(
-                update={"outcome": outcome or self.outcome}
-            ),
+            "recalibrations": [*old.recalibrations, line],
+            "codebook": old.codebook.model_copy(update={"outcome": outcome or self.outcome}),
         }
-        return self._copy(self.contents.model_copy(update=changes), self.costs)
+        return self._copy(old.model_copy(update=changes), self.engine.costs)
 
     def at_prevalence(self, prevalence: float | None) -> "Model":
-        """This model for a setting in which the given share of patients has disease."""
+        """Move the intercept to patients among whom disease is more or less common.
+
+        Parameters
+        ----------
+        prevalence : float or None
+            Their share with disease, above 0 and below 1; None changes nothing.
+
+        Returns
+        -------
+        Model
+        """
         if prevalence is None:
             return self
         if not 0 < prevalence < 1:
             raise InputError(
                 f"The prevalence is {prevalence:g}; expected a fraction above 0 and below 1, "
-                "such as 0.15 for 15%."
+                "such as 0.15 for 15%.",
+                option="prevalence",
             )
         moved = self.recalibrated(
             Recalibration(
@@ -198,46 +285,51 @@ class Model:
                 source=f"a stated prevalence of {100 * prevalence:.3g}%",
             )
         )
-        moved.planner, moved.reader = self.planner, self.reader  # with what they have worked out
+        # What these two have worked out holds at any prevalence.
+        moved.engine.planner, moved.reader = self.engine.planner, self.reader
         return moved
 
-    def _copy(self, contents: Contents, costs: Costs) -> "Model":
-        copy = Model(contents, costs)
+    def _copy(self, specification: Specification, costs: Costs) -> "Model":
+        copy = Model(specification, costs)
         copy.path = self.path
         return copy
 
-    def describe(self) -> dict[str, Any]:
-        """The fields, their units, the training population and the model itself."""
-        from cardiorisk.model.description import describe
+    def describe(self) -> ModelDescription:
+        """The fields, their units, the training population and the equation.
 
-        return describe(self)
+        Returns
+        -------
+        ModelDescription
+            A dictionary, as `cardiorisk describe --json` gives it.
+        """
+        return describe(self.engine)
+
+    def to_json(self) -> str:
+        """The model as its file holds it.
+
+        Returns
+        -------
+        str
+        """
+        return to_json(self.specification)
 
     def save(self, path: str | Path) -> None:
-        from cardiorisk.common.files import write_files
-        from cardiorisk.model.file import model_text
+        """Write the model file, whole or not at all. Local costs are not part of it.
 
-        write_files({Path(path): model_text(self.contents)})
+        Parameters
+        ----------
+        path : path
+            By custom it ends in `.cardiorisk`.
+        """
+        write_files({Path(path): self.to_json()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The planner's and the reader's caches are left behind.
+        return Model, (self.specification, self.engine.costs), {"path": self.path}
 
     def __str__(self) -> str:
-        from cardiorisk.model.description import in_full
-
-        return in_full(self)
+        return in_full(self.engine)
 
     def __repr__(self) -> str:
-        origin = self.contents.origin
-        return f"<Model {self.contents.method}, from {origin.patients:,} patients of {origin.name}>"
-
-
-def _as_record(patient: Any) -> Record:
-    if not hasattr(patient, "items") or getattr(patient, "ndim", 1) != 1:
-        raise InputError("Give a patient as a dictionary or a Series, from field to value.")
-    return {str(name): value for name, value in patient.items()}
-
-
-def raise_first_error(patients: NewPatients) -> None:
-    if not patients.errors:
-        return
-    row, more = min(patients.errors), len(patients.errors) - 1
-    where = f"Row {row + 1}: " if len(patients.matrix) > 1 else ""
-    others = f" {counted(more, 'more row')} cannot be scored either." if more else ""
-    raise InputError(f"{where}{patients.error(row)}{others}")
+        method, origin = self.specification.method, self.specification.origin
+        return f"<Model {method}, from {origin.patients:,} patients of {origin.name}>"

@@ -14,19 +14,22 @@ from cardiorisk.cohort.codebook import Column
 from cardiorisk.common.numerics import expit, mask_patterns
 from cardiorisk.predictors.additive import Additive, shrinkage
 
-TELLING_VARIANCE = 0.1  # of the log-odds
-GRID = np.linspace(-12, 12, 161)
+# Of the log-odds. Answers that would move it by less, about 0.3, are not worth asking for again.
+TELLING_VARIANCE = 0.1
+GRID = np.linspace(-12, 12, 161)  # log-odds; no test changes a decision beyond its ends
+# In squared grid steps. A narrower normal curve falls between the grid's points.
+NARROWEST_KERNEL = 0.6
 _STEP = GRID[1] - GRID[0]
 
 
 def _blurred(curves: np.ndarray, variance: float) -> list[np.ndarray]:
     """Each curve's mean after a normal move along `GRID`."""
     spread = max(variance, 0) / _STEP**2
-    if spread < 0.6:  # too narrow for the grid, so only its variance is matched
+    if spread < NARROWEST_KERNEL:  # only its variance is matched
         kernel = np.array([spread / 2, 1 - spread, spread / 2])
     else:
-        reach = min(int(4 * spread**0.5) + 1, len(GRID))
-        kernel = np.exp(-(np.arange(-reach, reach + 1) ** 2) / (2 * spread))
+        radius = min(int(4 * spread**0.5) + 1, len(GRID))
+        kernel = np.exp(-(np.arange(-radius, radius + 1) ** 2) / (2 * spread))
         kernel /= kernel.sum()
     places = np.arange(len(GRID) + len(kernel) - 1) - len(kernel) // 2
     return [np.convolve(each, kernel, "valid") for each in curves.take(places, axis=1, mode="clip")]

@@ -1,6 +1,6 @@
-"""Predicting for tables of patients."""
+"""Tables of patients in, and tables of risks out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,31 +9,32 @@ import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
 from cardiorisk.audit.loading import resolve
-from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.codebook import Column
+from cardiorisk.cohort.intake import Intake
 from cardiorisk.cohort.patients import NewPatients
+from cardiorisk.cohort.records import MOST_LISTED_ROWS, Records, as_record
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.numerics import mask_patterns
 from cardiorisk.model.assessment import warnings_by_row
-from cardiorisk.model.intake import Intake
-from cardiorisk.model.model import Model, Record, raise_first_error
-from cardiorisk.tables.export import csv_text
+from cardiorisk.model.scoring import RiskEngine
+from cardiorisk.tables.export import csv_line, csv_text
 from cardiorisk.tables.formats import TableSource, read_blocks
 from cardiorisk.tables.limits import MAX_UNPACKED
 from cardiorisk.tables.table import Table
 
-FEW_ROWS = 4  # are read faster one by one
 _COLUMNS = pd.Index(["risk", "low", "high", "next_test", "missing", "warnings", "error"])
+_WITHOUT_ERROR = _COLUMNS[:-1]
 
 
-def read_patients(
-    model: Model, source: TableSource, options: ReadingOptions, most_bytes: int = MAX_UNPACKED
+def read_in_blocks(
+    intake: Intake, source: TableSource, sheet: str | None = None, most_bytes: int = MAX_UNPACKED
 ) -> Iterator[tuple[Table, NewPatients]]:
     """Each block of a table with its patients. A finding comes only with the first that has it."""
-    intake, reported, rows = Intake(model.reader, options), set[str](), 0
-    for table in read_blocks(resolve(source), options.sheet, most_bytes):
+    reported, rows = set[str](), 0
+    for table in read_blocks(resolve(source), sheet, most_bytes):
         if len(table.frame):
             rows += len(table.frame)
-            patients = intake.read(table)
+            patients = intake.read_table(table)
             patients.findings = [each for each in patients.findings if each.code not in reported]
             reported |= {each.code for each in patients.findings}
             yield table, patients
@@ -41,40 +42,48 @@ def read_patients(
         raise InputError("The table has no rows of data.")
 
 
-def read_as_table(
-    model: Model,
-    records: Sequence[Record],
-    codebook: str | Path | None,
-    plain: NewPatients,
-) -> NewPatients:
-    """Read records as one table; `plain` is how they read one by one."""
-    options = ReadingOptions.of(codebook=codebook)
-    intake = Intake(model.reader, options)
-    try:
-        patients = intake.read(next(read_blocks(pd.DataFrame(list(records), dtype=object))))
-    except InputError:
-        if codebook is not None:
-            raise
-        return plain
-    for row, problems in plain.errors.items():
-        if unknown := [each for each in problems if each.column in intake.unused]:
-            patients.errors[row] += unknown
-    return patients
+def read_any(intake: Intake, given: Any) -> tuple[NewPatients, pd.Index | None]:
+    """Whatever `Model.predict` takes, and its index if it has one."""
+    if isinstance(given, pd.DataFrame):
+        if records := _as_records(given):
+            return intake.read_table(records), given.index
+        return _read_whole(intake, given), given.index
+    if isinstance(given, str | Path):
+        return _read_whole(intake, given), None
+    given = [given] if isinstance(given, Mapping | pd.Series) else given
+    if not isinstance(given, list | tuple):
+        raise InputError("Give patients as a DataFrame, a path, a dictionary or a list of them.")
+    return intake.read_records([as_record(each) for each in given]), None
 
 
-def result_columns(model: Model, patients: NewPatients) -> list[np.ndarray]:
+def _read_whole(intake: Intake, source: TableSource) -> NewPatients:
+    return NewPatients.joined([patients for _, patients in read_in_blocks(intake, source)])
+
+
+def _as_records(frame: pd.DataFrame) -> Records | None:
+    """A short frame's cells, which are quicker to take out together than a column at a time."""
+    headers = [str(header) for header in frame.columns.tolist()]
+    if not 0 < len(frame) <= MOST_LISTED_ROWS or len(set(map(str.casefold, headers))) < len(
+        headers
+    ):
+        return None
+    rows = frame.to_numpy(dtype=object).tolist()
+    return Records([dict(zip(headers, row, strict=True)) for row in rows])
+
+
+def _result_columns(engine: RiskEngine, patients: NewPatients) -> list[np.ndarray]:
     """The arrays of `_COLUMNS`."""
-    X, names = patients.matrix, np.array([column.name for column in model.columns], dtype=object)
-    found, gaps = model.estimate(X), np.isnan(X)
+    X, names = patients.matrix, np.array([column.name for column in engine.columns], dtype=object)
+    found, gaps = engine.predict(X), np.isnan(X)
     next_test, missing, warnings, errors = np.full((4, len(X)), "", dtype=object)
     if gaps.any():
         distinct, pattern = mask_patterns(gaps)
         missing = np.array(["; ".join(names[each]) for each in distinct], dtype=object)[pattern]
-        if planner := model.planner:
+        if planner := engine.planner:
             next_test = np.array([*planner.tests, ""], dtype=object)[
                 planner.best(X, found.log_odds)
             ]
-    for row, texts in warnings_by_row(model, patients).items():
+    for row, texts in warnings_by_row(engine, patients).items():
         warnings[row] = " ".join(texts)
     columns = [found.risk, found.low, found.high, next_test, missing, warnings]
     if bad := list(patients.errors):
@@ -84,59 +93,40 @@ def result_columns(model: Model, patients: NewPatients) -> list[np.ndarray]:
     return [*columns, errors]
 
 
-def predict_table(
-    model: Model, given: Any, codebook: str | Path | None, errors: str
+def result_frame(
+    engine: RiskEngine, patients: NewPatients, index: pd.Index | None, with_errors: bool
 ) -> pd.DataFrame:
-    if errors not in ("raise", "mark"):
-        raise ValueError(f"errors is {errors!r}, not 'raise' or 'mark'.")
-    index = given.index if isinstance(given, pd.DataFrame) else None
-    patients = _read_any(
-        model, [given] if isinstance(given, Mapping | pd.Series) else given, codebook
-    )
-    if errors == "raise":
-        raise_first_error(patients)
-    columns = result_columns(model, patients)[: None if errors == "mark" else -1]
+    headers = _COLUMNS if with_errors else _WITHOUT_ERROR
+    columns = _result_columns(engine, patients)[: len(headers)]
     # pandas' usual constructor would take three times as long as predicting for one patient.
     blocks = [
         (np.array(columns[:3]), np.arange(3)),
         (np.array(columns[3:]), np.arange(3, len(columns))),
     ]
     index = pd.RangeIndex(len(patients.matrix)) if index is None else index
-    frame = create_dataframe_from_blocks(blocks, index, _COLUMNS[: len(columns)])
+    frame = create_dataframe_from_blocks(blocks, index, headers.view())
     if patients.findings:
         frame.attrs["findings"] = [finding.message for finding in patients.findings]
     return frame
 
 
-def _read_any(model: Model, given: Any, codebook: str | Path | None) -> NewPatients:
-    if isinstance(given, list | tuple):
-        return model.read(given, codebook)
-    if not isinstance(given, pd.DataFrame | str | Path):
-        raise InputError("Give patients as a DataFrame, a path, a dictionary or a list of them.")
-    if isinstance(given, pd.DataFrame) and len(given) <= FEW_ROWS and codebook is None:
-        headers = tuple(map(str, given.columns.tolist()))
-        plan = model.reader.plan(headers)
-        if len(set(headers)) == len(headers) and not model.reader.misspelt(plan):
-            rows = given.to_numpy(dtype=object).tolist()
-            records = [dict(zip(headers, row, strict=True)) for row in rows]
-            if not (patients := model.reader.read_records(records, strict=False)).errors:
-                patients.findings = model.reader.coverage(plan)
-                return patients
-    options = ReadingOptions.of(codebook=codebook)
-    return NewPatients.joined([patients for _, patients in read_patients(model, given, options)])
-
-
-def scored_csv(model: Model, table: Table, patients: NewPatients, header: bool) -> str:
+def scored_csv(engine: RiskEngine, table: Table, patients: NewPatients, header: bool) -> str:
     """A block's own columns, then its results. The interval is rounded outward."""
-    results = dict(zip(_COLUMNS, result_columns(model, patients), strict=True))
+    results = dict(zip(_COLUMNS, _result_columns(engine, patients), strict=True))
     results["low"] = np.floor(results["low"] * 1e4) / 1e4
     results["high"] = np.ceil(results["high"] * 1e4) / 1e4
-    results["risk_of"] = np.array([model.outcome, ""], dtype=object)[np.isnan(results["risk"]) * 1]
+    outcome = engine.specification.codebook.outcome
+    results["risk_of"] = np.array([outcome, ""], dtype=object)[np.isnan(results["risk"]) * 1]
     own = table.frame.copy(deep=False)
     for name in results:
         if name in own:
-            free = next(
-                each for each in (name + "_input" * n for n in range(1, 2001)) if each not in own
-            )
+            free = f"{name}_input"
+            while free in own:
+                free += "_input"
             own = own.rename(columns={name: free})
     return csv_text(own.assign(**results), header=header)
+
+
+def blank_csv(columns: list[Column]) -> str:
+    """A table to fill in."""
+    return csv_line(column.name for column in columns)

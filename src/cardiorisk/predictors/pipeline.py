@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -12,9 +13,11 @@ from cardiorisk.predictors.additive import Additive
 from cardiorisk.predictors.base import Step, apply_steps, require
 from cardiorisk.predictors.bayes import Bayes, BayesTree, ClusterBayes
 from cardiorisk.predictors.columns import Affine, Curve, Discretise, Encode, Select
+from cardiorisk.predictors.equation import Equation, NamedColumn, equation_lines, equation_of
 from cardiorisk.predictors.lookup import Lookup
 from cardiorisk.predictors.neighbours import Kernel, LocalBayes, Vote
 from cardiorisk.predictors.network import Layers
+from cardiorisk.predictors.shapley import shapley_values
 from cardiorisk.predictors.trees import Trees
 
 AnyStep = Annotated[
@@ -43,6 +46,12 @@ def check_steps(steps: Sequence[Step], width: int) -> None:
     require(steps and width == 1, "the steps do not end in one score")
 
 
+class Explanation(NamedTuple):
+    log_odds: np.ndarray
+    standard_error: np.ndarray | None  # where the predictor has one of its own
+    contributions: np.ndarray | None  # by column; with an empty record's log-odds, they sum to it
+
+
 @dataclass(frozen=True)
 class Pipeline:
     """The `Predictor` that applies steps in turn, from a table's matrix to the log-odds."""
@@ -54,3 +63,30 @@ class Pipeline:
 
     def risk(self, X: np.ndarray) -> np.ndarray:
         return expit(self.log_odds(X))
+
+    @cached_property
+    def additive(self) -> Additive | None:
+        """The only step, if it is additive: then reasons are exact, and there is an equation."""
+        first = self.steps[0]
+        return first if isinstance(first, Additive) and len(self.steps) == 1 else None
+
+    @property
+    def holds_rows(self) -> bool:
+        return any(step.holds_rows for step in self.steps)
+
+    def explain(self, X: np.ndarray, reasons: bool) -> Explanation:
+        """The log-odds, with each column's contribution if `reasons` are wanted."""
+        if self.additive:
+            return Explanation(*self.additive.explain(X, reasons))
+        contributions = shapley_values(self.steps, X) if reasons else None
+        return Explanation(self.log_odds(X), None, contributions)
+
+    def equation(self, columns: Sequence[NamedColumn]) -> Equation | None:
+        return equation_of(self.additive, columns) if self.additive else None
+
+    def printed(self, columns: Sequence[NamedColumn]) -> list[str]:
+        """Lines of text: the equation, or failing that the kinds of step."""
+        if equation := self.equation(columns):
+            return equation_lines(equation)
+        kinds = ", ".join(step.model_dump(include={"kind"})["kind"] for step in self.steps)
+        return [f"Steps: {kinds}. The model file holds their numbers."]

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from concurrent.futures import BrokenExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from importlib.resources import files
 from typing import Annotated, Any
@@ -12,18 +12,21 @@ from fastapi import FastAPI, Query, Request, Response
 from jinja2 import Environment, StrictUndefined
 from starlette.requests import ClientDisconnect
 
+from cardiorisk.common.options import as_flag, options_spelt
 from cardiorisk.common.version import __version__
 from cardiorisk.common.workers import helper_process
-from cardiorisk.model.description import template
+from cardiorisk.model.assessment import Assessment
+from cardiorisk.model.description import ModelDescription
 from cardiorisk.model.model import Model
+from cardiorisk.model.tables import blank_csv
 from cardiorisk.report.wording import NOT_A_DEVICE
 from cardiorisk.server import schema, scoring
 from cardiorisk.server.guard import Guard
-from cardiorisk.server.scoring import Reply, Scorer
+from cardiorisk.server.scoring import Handler, Reply
 
 SMALL_BYTES = 8192  # a larger body is scored in another process, so that it stalls no one
 LARGE_AT_ONCE = 3  # further large bodies wait unread, which bounds memory
-SECONDS_TO_SEND = 120
+SECONDS_TO_SEND = 120  # so that a stalled upload gives up its place
 Prevalence = Annotated[
     float | None, Query(gt=0, lt=1, description="The local share with disease, as a fraction.")
 ]
@@ -37,9 +40,9 @@ def _page_file(name: str) -> str:
     return (files("cardiorisk.server") / "page" / name).read_text(encoding="utf-8")
 
 
-def _page(about: dict[str, Any]) -> str:
+def _page(about: ModelDescription) -> str:
     groups = [
-        {"label": about["tests"].get(test, {}).get("label", "Other details"), "test": test}
+        {"label": about["tests"][test]["label"] if test else "Other details", "test": test}
         | {"fields": [each for each in about["fields"] if each["test"] == test]}
         for test in (*about["tests"], None)
     ]
@@ -62,31 +65,29 @@ class _Scoring:
         self._room = asyncio.Semaphore(LARGE_AT_ONCE)
 
     async def reply(
-        self, request: Request, scorer: Scorer, prevalence: float | None, limit: int
+        self, request: Request, handler: Handler, prevalence: float | None, limit: int
     ) -> Response:
-        if unknown := sorted(request.query_params.keys() - {"prevalence"}):
-            reply = scoring.refusal((["query", unknown[0]], "The only parameter is prevalence."))
-            return Response(reply.body, reply.status, reply.headers)
-        declared = int(request.headers.get("content-length", SMALL_BYTES + 1))
-        try:
-            if declared <= SMALL_BYTES and scorer is scoring.score_json:
-                body = await self._read(request, SMALL_BYTES)
-                reply = (
-                    _too_large(limit)
-                    if body is None
-                    else scorer(self.model.at_prevalence(prevalence), body)
-                )
-            else:
-                async with self._room:
-                    body = None if declared > limit else await self._read(request, limit)
-                    reply = (
-                        _too_large(limit)
-                        if body is None
-                        else await self._in_helper(scorer, prevalence, body)
-                    )
-        except (ClientDisconnect, TimeoutError):
-            reply = scoring.refusal((["body"], "The body did not arrive whole."), status=408)
+        reply = await self._reply(request, handler, prevalence, limit)
         return Response(reply.body, reply.status, reply.headers)
+
+    async def _reply(
+        self, request: Request, handler: Handler, prevalence: float | None, limit: int
+    ) -> Reply:
+        if unknown := sorted(request.query_params.keys() - {"prevalence"}):
+            return scoring.refusal((["query", unknown[0]], "The only parameter is prevalence."))
+        declared = int(request.headers.get("content-length", SMALL_BYTES + 1))
+        is_small = declared <= SMALL_BYTES and handler is not scoring.score_file
+        try:
+            async with nullcontext() if is_small else self._room:
+                most = SMALL_BYTES if is_small else limit
+                body = None if declared > limit else await self._read(request, most)
+                if body is None:
+                    return _too_large(limit)
+                if is_small:
+                    return scoring.answer(self.model, handler, prevalence, body)
+                return await self._in_helper(handler, prevalence, body)
+        except (ClientDisconnect, TimeoutError):
+            return scoring.refusal((["body"], "The body did not arrive whole."), status=408)
 
     async def _read(self, request: Request, limit: int) -> bytes | None:
         body = bytearray()
@@ -97,12 +98,12 @@ class _Scoring:
                     return None
         return bytes(body)
 
-    async def _in_helper(self, scorer: Scorer, prevalence: float | None, body: bytes) -> Reply:
+    async def _in_helper(self, handler: Handler, prevalence: float | None, body: bytes) -> Reply:
         try:
             if self._helper is None:
                 self._helper = helper_process(scoring.__name__)
-                self._helper.submit(scoring.keep_model, self.model.contents, self.model.costs)
-            job = self._helper.submit(scoring.with_kept_model, scorer, prevalence, body)
+                self._helper.submit(scoring.keep_model, self.model)
+            job = self._helper.submit(scoring.answer_with_kept_model, handler, prevalence, body)
             return await asyncio.wrap_future(job)
         except BrokenExecutor:
             self._helper = None
@@ -121,12 +122,14 @@ def _too_large(limit: int) -> Reply:
 
 def create_app(model: Model, token: str | None = None) -> FastAPI:
     """The page and API for a model, as an ASGI application."""
-    about, work = model.describe(), _Scoring(model)
+    with options_spelt(as_flag):
+        about = model.describe()
+    work = _Scoring(model)
     pages = {
         "/": (_page(about), "text/html"),
         "/page.js": (_page_file("page.js"), "text/javascript"),
         "/page.css": (_page_file("page.css"), "text/css"),
-        "/template.csv": (template(model), "text/csv"),
+        "/template.csv": (blank_csv(model.columns), "text/csv"),
     }
 
     @asynccontextmanager
@@ -147,7 +150,7 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
 
     @app.post(
         "/predict",
-        response_model=schema.Assessment | list[schema.Assessment],
+        response_model=Assessment | list[Assessment],
         responses=REFUSALS,
         openapi_extra=schema.patients_body(model),
     )
@@ -165,8 +168,13 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
         """A table of up to 32 MB as the body. It returns as CSV, each row with a risk or error."""
         return await work.reply(request, scoring.score_file, prevalence, scoring.MAX_FILE_BYTES)
 
+    @app.post("/summary", include_in_schema=False)
+    async def summary(request: Request, prevalence: Prevalence = None) -> Response:
+        """One patient in words, for the page."""
+        return await work.reply(request, scoring.summarise_json, prevalence, scoring.MAX_JSON_BYTES)
+
     @app.get("/model")
-    async def describe() -> dict[str, Any]:
+    async def describe() -> ModelDescription:
         """The model's fields, units and training population."""
         return about
 

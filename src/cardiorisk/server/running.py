@@ -7,11 +7,12 @@ from contextlib import suppress
 import uvicorn
 
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
 from cardiorisk.model.model import Model
 from cardiorisk.server.app import create_app
 from cardiorisk.server.guard import is_loopback
 
-SHORTEST_TOKEN = 16
+SHORTEST_TOKEN = 16  # too many characters to guess
 
 
 def serve(
@@ -20,7 +21,9 @@ def serve(
     if token is None and not is_loopback(host):
         raise InputError(
             f"Listening on {host} lets other machines in, so it needs a token. Set "
-            f"CARDIORISK_TOKEN or --token to a secret of {SHORTEST_TOKEN} or more characters."
+            f"CARDIORISK_TOKEN or {option('token')} to a secret of {SHORTEST_TOKEN} or more "
+            "characters.",
+            option="token",
         )
     if token is not None and (len(token) < SHORTEST_TOKEN or not token.isascii()):
         raise InputError(f"The token must have {SHORTEST_TOKEN} or more ASCII characters.")
@@ -32,7 +35,8 @@ def serve(
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(
-            f"Cannot listen on {host} port {port}: {error}. Try another --port."
+            f"Cannot listen on {host} port {port}: {error}. Try another {option('port')}.",
+            option="port",
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"[{host}]" if ":" in host else host

@@ -2,48 +2,10 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from cardiorisk.model.model import Model
 from cardiorisk.server.scoring import MAX_PATIENTS
-
-
-class TestResult(BaseModel):
-    field: str
-    result: str
-    risk: float
-
-
-class TestOption(BaseModel):
-    test: str
-    label: str
-    cost: float
-    net_value: float = Field(description="Harm avoided less costs, by starting with this test.")
-    lowest: float
-    highest: float
-    results: list[TestResult]
-
-
-class Score(BaseModel):
-    name: str
-    label: str
-    risk: float
-
-
-class Assessment(BaseModel):
-    risk: float = Field(description="The probability of `outcome`.")
-    low: float | None
-    high: float | None
-    outcome: str
-    baseline: float = Field(description="With the contributions, it sums to the risk's log-odds.")
-    contributions: dict[str, float]
-    values: dict[str, str] = Field(description="The known fields, as they were read.")
-    missing: list[str]
-    next_test: str | None
-    tests: list[TestOption]
-    guidelines: list[Score]
-    warnings: list[str]
-    error: None
 
 
 class ErrorDetail(BaseModel):

@@ -3,22 +3,24 @@
 import io
 import json
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from cardiorisk.clinical.costs import Costs
-from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.errors import InputError
-from cardiorisk.model.assessment import assessments
-from cardiorisk.model.contents import Contents
+from cardiorisk.common.options import as_flag, options_spelt
+from cardiorisk.model.assessment import Assessment, assessments
 from cardiorisk.model.model import Model
-from cardiorisk.model.tables import read_patients, scored_csv
+from cardiorisk.model.tables import scored_csv
+from cardiorisk.report.patient import form_errors, summarise
 
+# These limits bound the memory and time that one request can take.
 MAX_JSON_BYTES = 8 * 2**20
 MAX_PATIENTS = 10_000
 MAX_FILE_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_FILE_ROWS = 1_000_000
 MOST_PROBLEMS = 100
+# Findings travel in a header, and proxies refuse long ones.
+MOST_FINDINGS, LONGEST_FINDING = 8, 500
 
 
 class Reply(NamedTuple):
@@ -27,16 +29,24 @@ class Reply(NamedTuple):
     headers: dict[str, str]
 
 
-Scorer = Callable[[Model, bytes], Reply]
+Handler = Callable[[Model, bytes], Reply]
 _kept: list[Model] = []  # a helper process gets its model once, not with every request
 
 
-def keep_model(contents: Contents, costs: Costs) -> None:
-    _kept[:] = [Model(contents, costs)]
+def keep_model(model: Model) -> None:
+    _kept[:] = [model]
 
 
-def with_kept_model(scorer: Scorer, prevalence: float | None, body: bytes) -> Reply:
-    return scorer(_kept[0].at_prevalence(prevalence), body)
+def answer(model: Model, handler: Handler, prevalence: float | None, body: bytes) -> Reply:
+    with options_spelt(as_flag):
+        try:
+            return handler(model.at_prevalence(prevalence), body)
+        except InputError as error:
+            return refusal((["body"], str(error)))
+
+
+def answer_with_kept_model(handler: Handler, prevalence: float | None, body: bytes) -> Reply:
+    return answer(_kept[0], handler, prevalence, body)
 
 
 def json_reply(document: Any, status: int = 200) -> Reply:
@@ -58,17 +68,31 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def score_json(model: Model, body: bytes) -> Reply:
+def _parsed(body: bytes) -> Any:
     try:
-        given = json.loads(
+        return json.loads(
             body,
             object_pairs_hook=_without_repeats,
             parse_constant=lambda name: f"{name} (not JSON)",
         )
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        raise InputError("The body is not valid JSON.") from None
+
+
+def summarise_json(model: Model, body: bytes) -> Reply:
+    patients = model.read_records([_parsed(body)])
+    if patients.errors:
+        return json_reply(form_errors(patients.errors[0], model), 422)
+    return json_reply(summarise(cast(Assessment, assessments(model.engine, patients)[0]), model))
+
+
+def score_json(model: Model, body: bytes) -> Reply:
+    try:
+        given = _parsed(body)
     except InputError as error:
         return refusal((["body"], str(error)))
-    except (ValueError, RecursionError):
-        return refusal((["body"], "The body is not valid JSON."))
     is_one = isinstance(given, dict)
     records = [given] if is_one else given
     if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
@@ -78,7 +102,7 @@ def score_json(model: Model, body: bytes) -> Reply:
     if len(records) > MAX_PATIENTS:
         text = f"The limit is {MAX_PATIENTS:,} patients; send more as a file to /predict/file."
         return refusal((["body"], text), status=413)
-    patients = model.read(records)
+    patients = model.read_records(records)
     if patients.errors:
         return refusal(
             *(
@@ -90,20 +114,20 @@ def score_json(model: Model, body: bytes) -> Reply:
                 for problem in patients.errors[row]
             )
         )
-    items = assessments(model, patients) if records else []
+    items = assessments(model.engine, patients) if records else []
     return json_reply(items[0] if is_one else items)
 
 
 def score_file(model: Model, body: bytes) -> Reply:
     text, rows, errors, notes = io.StringIO(), 0, 0, []
     try:
-        for table, patients in read_patients(model, body, ReadingOptions(), MAX_UNPACKED_BYTES):
+        for table, patients in model.read_file(body, most_bytes=MAX_UNPACKED_BYTES):
             if rows + len(table.frame) > MAX_FILE_ROWS:
                 limit = f"The limit is {MAX_FILE_ROWS:,} rows; `cardiorisk predict` has none."
                 return refusal((["body"], limit), status=413)
-            text.write(scored_csv(model, table, patients, header=not rows))
+            text.write(scored_csv(model.engine, table, patients, header=not rows))
             rows, errors = rows + len(table.frame), errors + len(patients.errors)
-            notes += [finding.message[:500] for finding in patients.findings]
+            notes += [finding.message[:LONGEST_FINDING] for finding in patients.findings]
     except InputError as error:
         return refusal((["body"], str(error)))
     headers = {
@@ -111,6 +135,6 @@ def score_file(model: Model, body: bytes) -> Reply:
         "Content-Disposition": 'attachment; filename="risks.csv"',
         "X-Rows": str(rows),
         "X-Rows-Not-Scored": str(errors),
-        "X-Findings": json.dumps(notes[:8]),  # escaped to ASCII on one line
+        "X-Findings": json.dumps(notes[:MOST_FINDINGS]),  # escaped to ASCII on one line
     }
     return Reply(200, text.getvalue().encode(errors="replace"), headers)

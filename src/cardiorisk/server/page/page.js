@@ -1,16 +1,10 @@
-// The server does all reading and arithmetic, so the page cannot disagree with the command line.
+// The server does all reading, arithmetic and wording, so the page cannot disagree with the command line.
 const element = (id) => document.getElementById(id);
 const form = element("patient");
 const invitation = element("status").textContent;
-const labels = new Map(
-  [...document.querySelectorAll("[data-field]")].map((each) => [each.dataset.field, each.dataset.label]),
-);
 const NO_SERVER = "The server does not answer. Is cardiorisk serve still running?";
-const MOST_REASONS = 16;
 let latest = 0;
 let timer;
-
-const percent = (risk) => (risk < 0.005 ? "<1%" : risk >= 0.995 ? ">99%" : `${Math.round(100 * risk)}%`);
 
 function make(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -38,7 +32,7 @@ function patient() {
 }
 
 // The query for the local prevalence, or null if it cannot be read.
-function setting() {
+function prevalenceQuery() {
   const text = element("prevalence").value.replace("%", "").replace(",", ".").trim();
   if (!text) return "";
   if (Number(text) > 0 && Number(text) < 100) return `?prevalence=${Number(text) / 100}`;
@@ -57,70 +51,37 @@ function showMessage(message) {
   element("status").textContent = message;
 }
 
-function showProblems(problems) {
-  const messages = problems.map(({ loc, msg }) => {
-    const name = loc.at(-1);
-    const control = [...form.querySelectorAll("[name]")].find((each) => each.name === name);
-    if (!control) return name === "angina_criteria" ? "Answer all three chest pain questions." : msg;
-    const expected = msg.slice(msg.lastIndexOf("': ") + 3);
-    markError(control, expected[0].toUpperCase() + expected.slice(1));
-    return `${control.labels[0].textContent}: ${expected}`;
-  });
-  showMessage(`No risk yet. ${messages.join(" ")}`);
+function showErrors(errors) {
+  for (const control of form.querySelectorAll("[name]")) {
+    if (Object.hasOwn(errors.fields ?? {}, control.name)) markError(control, errors.fields[control.name]);
+  }
+  showMessage(errors.headline ?? errors.detail[0].msg);
 }
 
-function reasonBar(effect, strongest) {
+function reasonBar(share) {
   const cell = make("td", "", "bar");
-  const bar = make("i", "", effect > 0 ? "raises" : "lowers");
-  bar.style.width = `${(50 * Math.abs(effect)) / strongest}%`;
+  const bar = make("i", "", share > 0 ? "raises" : "lowers");
+  bar.style.width = `${50 * Math.abs(share)}%`;
   cell.append(bar);
   return cell;
 }
 
-function showReasons(item) {
-  const reasons = Object.entries(item.contributions).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
-  const strongest = Math.max(1, Math.abs(reasons[0][1]));
-  const shown = reasons.slice(0, MOST_REASONS).map(([name, effect]) => [`${labels.get(name)}: ${item.values[name]}`, effect]);
-  const rest = reasons.slice(MOST_REASONS);
-  if (rest.length) shown.push([`${rest.length} other fields`, rest.reduce((sum, each) => sum + each[1], 0)]);
-  fillTable("reasons", shown.map(([text, effect]) => [text, reasonBar(effect, strongest), `× ${Math.exp(effect).toPrecision(2)}`]));
-  const missing = item.missing.slice(0, 15).map((name) => labels.get(name));
-  if (item.missing.length > missing.length) missing.push(`${item.missing.length - missing.length} more`);
-  element("missing").textContent = missing.length ? `Not known: ${missing.join("; ")}.` : "";
-}
-
-function showNextTest(item) {
-  const reach = (test) => `${percent(test.lowest)} to ${percent(test.highest)}`;
-  const best = item.next_test ? item.tests[0] : null;
-  element("next").hidden = !item.tests.length;
-  element("next-test").replaceChildren(
-    make("b", best ? `${best.label}. ` : "None is worth its cost. "),
-    best
-      ? `It costs ${best.cost} ${document.body.dataset.currency} and could move the risk to between ${percent(best.lowest)} and ${percent(best.highest)}.`
-      : "No result is likely enough to change the decision.",
-  );
-  fillTable("results", (best?.results ?? []).map((each) => [`${labels.get(each.field)}: ${each.result}`, percent(each.risk)]));
-  const others = item.tests.filter((test) => test !== best).map((test) => `${test.label}, ${reach(test)}`);
-  element("other-tests").textContent = others.length ? `Not yet done, best first: ${others.join("; ")}.` : "";
-}
-
-function showAnswer(item) {
-  const inHundred = Math.round(100 * item.risk);
-  const count = inHundred < 1 ? "Fewer than 1" : inHundred > 99 ? "More than 99" : `About ${inHundred}`;
-  const local = element("prevalence").value.replace("%", "").trim();
-  element("risk").textContent = percent(item.risk);
-  element("risk").dataset.risk = item.risk;
-  element("interval").textContent = item.low === null ? "" : `95% interval ${percent(item.low)} to ${percent(item.high)}`;
-  element("frequency").textContent =
-    `${count} in 100 such patients have it${local ? `, where the prevalence is ${local}%` : ""}.`;
-  [...element("people").children].forEach((person, at) => person.classList.toggle("sick", at < inHundred));
-  element("warnings").replaceChildren(...item.warnings.map((text) => make("li", text)));
-  showReasons(item);
-  showNextTest(item);
-  fillTable("guidelines", item.guidelines.map((score) => [score.label, percent(score.risk)]));
-  element("scores").hidden = !item.guidelines.length;
+function showSummary(summary) {
+  const riskRows = (items) => items.map((each) => [each.label, each.risk]);
+  for (const id of ["risk", "interval", "frequency", "missing"]) element(id).textContent = summary[id];
+  element("risk").dataset.risk = summary.probability;
+  [...element("people").children].forEach((person, at) => person.classList.toggle("sick", at < summary.in_hundred));
+  element("warnings").replaceChildren(...summary.warnings.map((text) => make("li", text)));
+  fillTable("reasons", summary.reasons.map((each) => [each.label, reasonBar(each.bar), each.odds_ratio]));
+  element("next").hidden = !summary.next_test;
+  element("next-test").replaceChildren(make("b", summary.next_test), " ", summary.next_test_reason);
+  fillTable("results", riskRows(summary.results));
+  element("other-tests").textContent = summary.other_tests;
+  fillTable("guidelines", riskRows(summary.guidelines));
+  element("scores").hidden = !summary.guidelines.length;
   element("status").className = "spoken";
-  element("status").textContent = element("glance").textContent = `Risk ${percent(item.risk)}. ${element("interval").textContent}`;
+  element("status").textContent = summary.headline;
+  element("glance").textContent = summary.glance;
   element("answer").hidden = element("glance").hidden = false;
 }
 
@@ -133,14 +94,14 @@ async function update() {
     control.removeAttribute("aria-invalid");
     element(`${control.id}-error`).textContent = "";
   }
-  const [record, query] = [patient(), setting()];
+  const [record, query] = [patient(), prevalenceQuery()];
   if (query === null) return showMessage("No risk yet. Check the local prevalence.");
   if (!Object.keys(record).length) return showMessage(invitation);
   try {
     const headers = { "Content-Type": "application/json" };
-    const response = await fetch(`predict${query}`, { method: "POST", headers, body: JSON.stringify(record) });
+    const response = await fetch(`summary${query}`, { method: "POST", headers, body: JSON.stringify(record) });
     const reply = await response.json();
-    if (turn === latest) response.ok ? showAnswer(reply) : showProblems(reply.detail);
+    if (turn === latest) response.ok ? showSummary(reply) : showErrors(reply);
   } catch {
     if (turn === latest) showMessage(NO_SERVER);
   }
@@ -153,7 +114,7 @@ function soon() {
 }
 
 async function upload() {
-  const [file, query, link, status] = [element("file").files[0], setting(), element("download"), element("file-status")];
+  const [file, query, link, status] = [element("file").files[0], prevalenceQuery(), element("download"), element("file-status")];
   link.hidden = true;
   URL.revokeObjectURL(link.href);
   status.textContent = !file ? "" : query === null ? "Check the local prevalence." : "Scoring…";
@@ -161,7 +122,7 @@ async function upload() {
   try {
     const response = await fetch(`predict/file${query}`, { method: "POST", body: file });
     const reply = await (response.ok ? response.blob() : response.json());
-    if (file !== element("file").files[0] || query !== setting()) return;
+    if (file !== element("file").files[0] || query !== prevalenceQuery()) return;
     if (!response.ok) return void (status.textContent = reply.detail[0].msg);
     const [rows, failed] = ["X-Rows", "X-Rows-Not-Scored"].map((name) => Number(response.headers.get(name)));
     const findings = JSON.parse(response.headers.get("X-Findings"));

@@ -1,0 +1,79 @@
+"""Patients given as Python values, which need no pandas while they are few."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from cardiorisk.cohort.codebook import Column, Unreadable
+from cardiorisk.cohort.values import read_column
+from cardiorisk.common.errors import InputError
+
+if TYPE_CHECKING:
+    from cardiorisk.tables.cells import Cells
+    from cardiorisk.tables.table import Table
+
+Record = Mapping[str, object]
+# A column's cells: a table's distinct values, or a short list in which each cell stands for itself.
+AnyCells: TypeAlias = "Cells | list[object]"
+ByRow: TypeAlias = "np.ndarray | list[float]"
+
+# Beyond this, finding the distinct cells first repays the cost of building a table.
+MOST_LISTED_ROWS = 4
+_SCALARS = (str, int, float, type(None))
+
+
+class Records:
+    """Records by column, as a `Table` has them. A name that a record lacks is a blank cell."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = records
+        self._columns: dict[str, list[object]] = {}
+        for row, record in enumerate(records):
+            for name, cell in record.items():
+                if name not in self._columns:
+                    self._columns[name] = [None] * len(records)
+                self._columns[name][row] = cell if isinstance(cell, _SCALARS) else str(cell)
+
+    @property
+    def cells(self) -> Mapping[str, AnyCells]:
+        return self._columns if len(self.records) <= MOST_LISTED_ROWS else self.table.cells
+
+    @cached_property
+    def table(self) -> "Table":
+        import pandas as pd
+
+        from cardiorisk.tables.table import Table
+
+        return Table(pd.DataFrame(self._columns, index=range(len(self.records)), dtype=object))
+
+
+def as_record(patient: Any) -> Record:
+    if not hasattr(patient, "items") or getattr(patient, "ndim", 1) != 1:
+        raise InputError("Give a patient as a dictionary or a Series, from field to value.")
+    return {str(name): value for name, value in patient.items()}
+
+
+def interpret(cells: AnyCells, column: Column) -> tuple[ByRow, dict[int, str], dict[int, str]]:
+    """Each row's value; then, by distinct cell, what was expected instead and what was repaired."""
+    if not isinstance(cells, list):
+        read = read_column(cells, column)
+        return read.values[cells.index], read.unreadable, read.remarks
+    values, unreadable, remarks = [], {}, {}
+    for at, cell in enumerate(cells):
+        try:
+            value, remark = column.read(cell)
+        except Unreadable as error:
+            value, remark, unreadable[at] = np.nan, "", str(error)
+        if remark:
+            remarks[at] = remark
+        values.append(value)
+    return values, unreadable, remarks
+
+
+def distinct_cells(cells: AnyCells) -> tuple[Any, np.ndarray]:
+    """The distinct cells, and each row's position among them."""
+    if isinstance(cells, list):
+        return cells, np.arange(len(cells))
+    return cells.distinct, cells.index

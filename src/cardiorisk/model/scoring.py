@@ -1,0 +1,96 @@
+"""From a matrix of patients to their risks, intervals and contributions."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cardiorisk.clinical.costs import Costs
+from cardiorisk.common.numerics import Z, expit
+from cardiorisk.model.planner import Planner
+from cardiorisk.model.specification import CalibrationLine, Specification
+from cardiorisk.predictors.pipeline import Pipeline
+
+
+class Predictions(NamedTuple):
+    log_odds: np.ndarray
+    low: np.ndarray  # risks; NaN where the model has no interval
+    high: np.ndarray
+    contributions: np.ndarray | None
+
+    @property
+    def risk(self) -> np.ndarray:
+        return expit(self.log_odds)
+
+
+class RiskEngine:
+    """The arithmetic of a model: its pipeline, then each recalibration."""
+
+    def __init__(self, specification: Specification, costs: Costs | None = None) -> None:
+        self.specification, self._costs = specification, costs
+        self.columns = specification.codebook.columns
+        self.pipeline = Pipeline(specification.steps)
+
+    @cached_property
+    def costs(self) -> Costs:
+        return self._costs or Costs()
+
+    @cached_property
+    def planner(self) -> Planner | None:
+        guide = self.pipeline.additive or self.specification.guide
+        return None if guide is None else Planner(guide, self.columns, self.costs)
+
+    @cached_property
+    def baseline(self) -> float:
+        """The log-odds when nothing is known. With the contributions, it sums to a patient's."""
+        return float(self.log_odds(np.full((1, len(self.columns)), np.nan))[0])
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        return self.recalibrate(self.pipeline.log_odds(X))
+
+    def recalibrate(self, log_odds: np.ndarray) -> np.ndarray:
+        for line in self.specification.recalibrations:
+            log_odds = line.intercept + line.slope * log_odds
+        return log_odds
+
+    def predict(self, X: np.ndarray, reasons: bool = False) -> Predictions:
+        log_odds, standard_error, contributions = self.pipeline.explain(X, reasons)
+        if standard_error is not None:
+            below = above = Z * standard_error
+        elif self.specification.held_out_line:
+            below, above = _held_out_margins(self.specification.held_out_line, log_odds)
+        else:
+            below = above = np.full(len(X), np.nan)
+        for line in self.specification.recalibrations:
+            own = Z * line.standard_error(log_odds)
+            below, above = np.hypot(line.slope * below, own), np.hypot(line.slope * above, own)
+            log_odds = line.intercept + line.slope * log_odds
+            contributions = None if contributions is None else line.slope * contributions
+        low, high = expit(log_odds - below), expit(log_odds + above)
+        return Predictions(log_odds, low, high, contributions)
+
+    @cached_property
+    def _training_ranges(self) -> np.ndarray:
+        everything, nothing = (-np.inf, np.inf), (np.inf, -np.inf)
+        profiles = self.specification.origin.profiles
+        return np.array(
+            [each.range or (everything if each.measured else nothing) for each in profiles]
+        ).T
+
+    def extrapolated(self, X: np.ndarray) -> np.ndarray:
+        """Marks the values that the training patients give little or no experience of."""
+        marked = (self._training_ranges[0] > X) | (self._training_ranges[1] < X)
+        for at, profile in enumerate(self.specification.origin.profiles):
+            if profile.rare:
+                marked[:, at] |= np.isin(X[:, at], profile.rare)
+        return marked
+
+
+def _held_out_margins(line: CalibrationLine, log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far below and above these log-odds the held-out rate of disease may lie.
+
+    Each side keeps at least half of the margin of error, so that the interval holds the risk.
+    """
+    bias = line.intercept + (line.slope - 1) * log_odds
+    margin = Z * line.standard_error(log_odds)
+    return np.maximum(margin - bias, margin / 2), np.maximum(margin + bias, margin / 2)

@@ -1,0 +1,102 @@
+"""What a model file holds. docs/model-file.md describes it."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from cardiorisk.clinical.setting import Setting
+from cardiorisk.cohort.codebook import Codebook
+from cardiorisk.predictors.additive import Additive
+from cardiorisk.predictors.base import Floats, Plain, require, require_shape
+from cardiorisk.predictors.pipeline import AnyStep, check_steps
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class ColumnProfile(Plain):
+    """One column among the training patients, rounded so that it shows no one's value."""
+
+    measured: int
+    range: tuple[float, float] | None = None  # of a measurement: all but the outer 1%
+    middle: tuple[float, float] | None = None  # all but the outer 20%
+    rare: list[int] = Field(default_factory=list)  # codes seen in under 5 patients
+
+
+class Origin(Plain):
+    """The patients that a model was trained on."""
+
+    name: str
+    population: str
+    setting: Setting
+    patients: int
+    events: int
+    prevalence: Share
+    sites: int
+    as_is: bool
+    digest: str  # of the whole table
+    public_rows: list[int]  # the UCI patients among them, by position in `uci`
+    profiles: list[ColumnProfile]
+    held_out: dict[str, dict[str, float | None]]  # cross-validated figures
+
+
+class CalibrationLine(Plain):
+    """intercept + slope x log-odds, and the covariance of those two."""
+
+    intercept: float
+    slope: float
+    covariance: Floats
+
+    @model_validator(mode="after")
+    def _is_square(self) -> Self:
+        require_shape("covariance", self.covariance, 2, 2)
+        return self
+
+    def standard_error(self, log_odds: np.ndarray) -> np.ndarray:
+        """Of the line's height at these log-odds."""
+        (of_intercept, between), (_, of_slope) = self.covariance
+        return np.sqrt(np.abs(of_intercept + 2 * between * log_odds + of_slope * log_odds**2))
+
+
+class Recalibration(CalibrationLine):
+    slope: Annotated[float, Field(gt=0)]
+    prevalence: Share
+    source: str  # in words
+    digest: str = ""  # of the local table, if there was one
+    public_rows: list[int] = Field(default_factory=list)
+
+
+class Specification(Plain):
+    """A whole prediction model, as plain data."""
+
+    made_by: str
+    method: str
+    codebook: Codebook
+    origin: Origin
+    steps: list[AnyStep]
+    rule_out: Annotated[float, Field(ge=0, le=1)]  # the risk with 95% sensitivity in training
+    # For a method other than `recommended`: an additive model that says how far each test moves
+    # a risk, and the held-out calibration line, from which its intervals come.
+    guide: Additive | None = None
+    held_out_line: CalibrationLine | None = None
+    recalibrations: list[Recalibration] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        names = [column.name for column in self.codebook.columns]
+        require(names and len(set(names)) == len(names), "columns are absent or repeated")
+        require(len(self.origin.profiles) == len(names), "there is not one profile per column")
+        check_steps(self.steps, len(names))
+        if self.guide:
+            self.guide.check(len(names))
+        return self
+
+    @property
+    def prevalence(self) -> float:
+        """The share with disease among the patients that the risks hold for."""
+        return (self.recalibrations[-1] if self.recalibrations else self.origin).prevalence
+
+    @property
+    def setting(self) -> Setting:
+        """Where the risks hold. Recalibrating moves a model out of its training setting."""
+        return "unstated" if self.recalibrations else self.origin.setting

@@ -1,0 +1,124 @@
+"""An additive model as an equation that a reader can work by hand."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from cardiorisk.predictors.additive import Additive, shrinkage
+
+
+class NamedColumn(Protocol):
+    """What an equation needs to know of an input column."""
+
+    name: str
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def is_measurement(self) -> bool: ...
+
+    @property
+    def choices(self) -> list[str]: ...
+
+    def show(self, value: float) -> str: ...
+
+
+class MainEffect(TypedDict):
+    name: str
+    label: str
+    is_curve: bool
+    values: list[float]
+    shown: list[str]
+    points: list[float]
+
+
+class RampFactor(TypedDict):
+    name: str
+    low: float
+    high: float
+    centre: float
+
+
+class Interaction(TypedDict):
+    points: float
+    ramps: list[RampFactor]
+
+
+class Equation(TypedDict):
+    """The log-odds of a fully measured patient, as a sum of points."""
+
+    intercept: float
+    columns: list[MainEffect]
+    interactions: list[Interaction]
+
+
+def equation_of(step: Additive, columns: Sequence[NamedColumn]) -> Equation:
+    scale = float(shrinkage(step.site_variance))
+    effects = (_main_effect(step, columns, at, scale) for at in range(len(columns)))
+    return Equation(
+        intercept=float(scale * step.coefficients[0]),
+        columns=[effect for effect in effects if effect],
+        interactions=[
+            Interaction(
+                points=float(scale * step.coefficients[1 + at]),
+                ramps=[_factor(step, columns, ramp) for ramp in (step.first[at], step.second[at])],
+            )
+            for at in np.flatnonzero(step.second >= 0)
+        ],
+    )
+
+
+def _main_effect(
+    step: Additive, columns: Sequence[NamedColumn], at: int, scale: float
+) -> MainEffect | None:
+    column, ramps = columns[at], step.ramps
+    own = (step.second < 0) & (ramps.column[step.first] == at)
+    if not own.any():
+        return None
+    knots = np.unique([ramps.low[step.first[own]], ramps.high[step.first[own]]])
+    knots = knots if column.is_measurement else np.arange(len(column.choices), dtype=float)
+    X = np.full((len(knots), len(columns)), np.nan)
+    X[:, at] = knots
+    return MainEffect(
+        name=column.name,
+        label=column.label,
+        is_curve=column.is_measurement,
+        values=knots.tolist(),
+        shown=[column.show(each) for each in knots],
+        points=(scale * step.terms(X)[:, own] @ step.coefficients[1:][own]).tolist(),
+    )
+
+
+def _factor(step: Additive, columns: Sequence[NamedColumn], ramp: int) -> RampFactor:
+    ramps = step.ramps
+    return RampFactor(
+        name=columns[ramps.column[ramp]].name,
+        low=float(ramps.low[ramp]),
+        high=float(ramps.high[ramp]),
+        centre=float(ramps.centre[ramp]),
+    )
+
+
+def equation_lines(terms: Equation) -> list[str]:
+    lines = [
+        "",
+        "With every field measured, the log-odds is the sum of these points. Between two listed",
+        "values of a number, interpolate; beyond the ends, use the nearest.",
+        "",
+        f"intercept: {terms['intercept']:+.4f}",
+    ]
+    for curve in terms["columns"]:
+        pairs = zip(curve["shown"], curve["points"], strict=True)
+        lines += [f"{curve['name']}:", *(f"  {points:+.4f}  {shown}" for shown, points in pairs)]
+    if terms["interactions"]:
+        lines.append("interactions, where ramp(x, a, b) rises from 0 at a to 1 at b, or is x == a:")
+    for pair in terms["interactions"]:
+        factors = (
+            "(ramp({name}, {low:g}, {high:g}) - {centre:.4f})".format(**each)
+            for each in pair["ramps"]
+        )
+        lines.append(f"  {pair['points']:+.4f} * {' * '.join(factors)}")
+    return lines

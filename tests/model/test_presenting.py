@@ -1,0 +1,41 @@
+import pytest
+
+from cardiorisk.report.patient import summarise
+
+MAN = {"age": 58, "sex": "male", "chest_pain": "atypical"}
+
+
+def test_the_terminal_prints_the_summary(cli, model):
+    summary = summarise(model.assess(MAN), model)
+    text = cli("predict", *(f"{name}={value}" for name, value in MAN.items())).out
+    for part in ("headline", "missing", "next_test", "next_test_reason"):
+        assert summary[part]
+        assert summary[part] in text
+
+
+def test_reasons_come_strongest_first_and_still_add_up(model, monkeypatch):
+    monkeypatch.setattr("cardiorisk.report.patient.MOST_LISTED", 1)
+    item = model.assess(MAN)
+    first, rest = summarise(item, model)["reasons"]
+    effects = sorted(item["contributions"].values(), key=abs)
+    assert float(first["log_odds"]) == pytest.approx(effects[-1], abs=0.005)
+    assert float(rest["log_odds"]) == pytest.approx(sum(effects[:-1]), abs=0.005)
+    assert rest["label"] == "2 other fields"
+
+
+@pytest.mark.parametrize(
+    ("words", "flag"),
+    [
+        ("predict uci --target num", "--target"),
+        ("predict uci --positive 1", "--positive"),
+        ("predict uci --site site", "--site"),
+        ("predict uci --patient-id id", "--patient-id"),
+        ("predict age=60 --sheet one", "--sheet"),
+        ("predict age=60 --drop age", "--drop"),
+        ("describe --full --json", "--full"),
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(cli, words, flag):
+    result = cli(*words.split())
+    assert result.code == 2
+    assert flag in result.err
