@@ -72,7 +72,8 @@ class Intake:
         return patients
 
     def _read(self, block: "Table | Records", rows: int) -> tuple[NewPatients, Matches]:
-        reader, stated = self._reader, {}
+        reader = self._reader
+        stated: dict[str, Column] = {}
         if rows and (self._options.drop or self._options.codebook):
             block, stated = self._as_stated(_as_table(block))
         cells = block.cells

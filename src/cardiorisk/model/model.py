@@ -14,7 +14,7 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import write_files
 from cardiorisk.common.numerics import expit, logit
 from cardiorisk.model.assessment import Assessment, assessments
-from cardiorisk.model.description import ModelDescription, describe, in_full
+from cardiorisk.model.description import describe, in_full
 from cardiorisk.model.format import to_json
 from cardiorisk.model.reading import new_intake
 from cardiorisk.model.scoring import RiskEngine
@@ -75,6 +75,11 @@ class Model:
     def rule_out(self) -> float:
         """The threshold that had 95% sensitivity in training."""
         return float(expit(self.engine.recalibrate(logit(self.specification.rule_out))))
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether it embeds training patients' rows, so that its file needs protecting."""
+        return self.engine.pipeline.holds_rows
 
     def risk(self, patient: Record) -> float:
         """One patient's risk and nothing else, which is the fastest way to get it.
@@ -294,7 +299,7 @@ class Model:
         copy.path = self.path
         return copy
 
-    def describe(self) -> ModelDescription:
+    def describe(self) -> Any:
         """The fields, their units, the training population and the equation.
 
         Returns

@@ -123,7 +123,7 @@ def _too_large(limit: int) -> Reply:
 def create_app(model: Model, token: str | None = None) -> FastAPI:
     """The page and API for a model, as an ASGI application."""
     with options_spelt(as_flag):
-        about = model.describe()
+        about: ModelDescription = model.describe()
     work = _Scoring(model)
     pages = {
         "/": (_page(about), "text/html"),
