@@ -54,12 +54,12 @@ def test_wrong_costs_are_refused(model, tmp_path, text):
 def test_a_last_tests_value_matches_simulation(model, cleveland):
     X = cleveland.matrix[:1].copy()
     X[0, -1] = np.nan
-    spread = model.additive.variance_left(np.isnan(X))[0] ** 0.5
+    spread = model.engine.pipeline.additive.variance_left(np.isnan(X))[0] ** 0.5
     later = 1 / (
         1
         + np.exp(
             -np.random.default_rng(0).normal(0, spread, 200_000)
-            / np.sqrt(1 + np.pi / 8 * model.additive.site_variance)
+            / np.sqrt(1 + np.pi / 8 * model.engine.pipeline.additive.site_variance)
         )
     )
     gain = 10_000 * (0.5 - np.minimum(later, 1 - later).mean())
