@@ -63,7 +63,9 @@ def test_a_last_tests_value_matches_simulation(model, cleveland):
         )
     )
     gain = 10_000 * (0.5 - np.minimum(later, 1 - later).mean())
-    assert model.planner.net_values(X, np.zeros(1)).max() == pytest.approx(gain - 102.9, rel=0.04)
+    assert model.engine.planner.net_values(X, np.zeros(1)).max() == pytest.approx(
+        gain - 102.9, rel=0.04
+    )
 
 
 def test_the_default_policy_saves_half_the_cost(cleveland):
