@@ -100,6 +100,17 @@ def pycaret():
         yield row(work, rival, ours.seconds, theirs, 2)
 
 
+def pool():
+    study = ("study", "cleveland", "--quick")
+    yield row(
+        "`study --quick` on Cleveland, with our pool",
+        "the same study on joblib's `Parallel`",
+        process(*CARDIORISK, *study, times=5).seconds,
+        process(sys.executable, RIVALS / "joblib_pool.py", *study, times=5).seconds,
+        1.1,
+    )
+
+
 def searches():
     table = bundled("statlog")
     X, y = table.drop(columns="num").to_numpy(), table["num"].to_numpy()
@@ -207,6 +218,6 @@ def predictions():
     )
 
 
-def measure(parts=(nested_study, pycaret, searches, nbtree, predictions)):
+def measure(parts=(nested_study, pycaret, pool, searches, nbtree, predictions)):
     clean_table(cr.load("cleveland")).to_csv("cleveland.csv", index=False)
     return [each for part in parts for each in part()]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,6 +20,24 @@ _always = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("seeded", max_examples=40, derandomize=True, **_always)
 settings.register_profile("long", max_examples=3000, **_always)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, where the real files and the browser are both at hand, nothing may be skipped."""
+    report = yield
+    if (
+        report.skipped
+        and os.environ.get("CI")
+        and SHARED_DATA.is_dir()
+        and shutil.which("chromium")
+    ):
+        report.outcome = "failed"
+        report.longrepr = f"This test was skipped, and CI has all that it needs: {report.longrepr}"
+    return report
+
+
+pytest_make_collect_report = pytest_runtest_makereport  # a whole file can be skipped too
 
 
 @pytest.fixture(scope="session")

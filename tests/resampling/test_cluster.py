@@ -36,7 +36,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_figures(cleveland, tmp_pat
 
         def kill_midway():
             for _ in range(3000):
-                if sum(map(len, watcher.has_what().values())) >= 5:
+                if sum(len(tasks) > 1 for tasks in watcher.processing().values()) == 2:
+                    time.sleep(1)
                     return victim.kill()
                 time.sleep(0.02)
             return None

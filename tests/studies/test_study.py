@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pydantic import TypeAdapter
 from simulated import private_cohort
 
 import cardiorisk as cr
 from cardiorisk.data.builtin import bundled
 from cardiorisk.estimators import Forest
 from cardiorisk.methods.registry import DEFAULT
+from cardiorisk.studies.results import StudyResult, ValidationResult
 
 TABLE = private_cohort(120)
 RNG = np.random.default_rng(0)
@@ -113,13 +115,46 @@ def test_awkward_tables_get_a_whole_study(kind, tmp_path):
         (TABLE, {"methods": "pca+recommended"}, "no method"),
         (TABLE, {"methods": "winther-risk-factors"}, "needs diabetes"),
         (AWKWARD["more columns than rows"], {"methods": "exhaustive+knn"}, "pso, ga or forward"),
-        (TABLE, {"folds": 1}, "--folds"),
-        (TABLE, {"repeats": 0}, "--repeats"),
-        (TABLE, {"threshold": 50}, "--threshold"),
-        (TABLE, {"seed": -1}, "--seed"),
-        (TABLE, {"jobs": 0}, "--jobs"),
+        (TABLE, {"folds": 1}, "`folds`"),
+        (TABLE, {"repeats": 0}, "`repeats`"),
+        (TABLE, {"threshold": 50}, "`threshold`"),
+        (TABLE, {"seed": -1}, "`seed`"),
+        (TABLE, {"jobs": 0}, "`jobs`"),
     ],
 )
 def test_what_cannot_be_studied_is_refused(table, options, message):
     with pytest.raises(cr.InputError, match=message):
         quick(table, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "ignored"),
+    [
+        ({"jobs": 2, "scheduler": "tcp://127.0.0.1:1"}, "jobs"),
+        ({"calibration": "isotonic"}, "calibration"),
+        ({"drop": "age"}, "drop"),
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(cleveland, options, ignored):
+    with pytest.raises(cr.InputError, match=f"`{ignored}`") as refusal:
+        quick(cleveland, ["recommended"], **options)
+    assert refusal.value.option == ignored
+
+
+def test_a_study_takes_the_reading_options():
+    table = TABLE.rename(columns={"disease": "cath"}).replace({"cath": {0: 1, 1: 2}})
+    reading = {"target": "cath", "positive": 2, "drop": ["ward"]}
+    direct = quick(table, "logistic", **reading)
+    assert direct.results == quick(cr.load(table, **reading), "logistic").results
+    assert direct.results["events"] == TABLE["disease"].sum()
+    assert "--target cath --positive 2 --drop ward" in direct.results["protocol"]["command"]
+
+
+def test_results_are_as_their_types_declare(uci_study):
+    full = cr.study(TABLE, ["recommended"], folds=2, jobs=1)
+    for declared, results in (
+        (StudyResult, uci_study.results),
+        (StudyResult, full.results),
+        (ValidationResult, cr.validate("hungary").results),
+    ):
+        assert TypeAdapter(declared).validate_python(results, strict=True) == results

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cardiorisk.api.keywords import takes_keywords_of
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.keywords import takes_keywords_of
 from cardiorisk.common.options import option
 from cardiorisk.model.file import load_model
 from cardiorisk.model.model import Model

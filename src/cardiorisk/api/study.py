@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from cardiorisk.api.keywords import keywords_for, takes_keywords_of
 from cardiorisk.api.outputs import Outputs
 from cardiorisk.audit.loading import load_with
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.common.keywords import keywords_for, takes_keywords_of
 from cardiorisk.common.workers import Runner, workers
 from cardiorisk.model.file import model_text
 from cardiorisk.model.model import Model

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from cardiorisk.api.keywords import takes_keywords_of
 from cardiorisk.api.outputs import Outputs
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.common.keywords import takes_keywords_of
 from cardiorisk.model.file import load_model
 from cardiorisk.model.model import Model
 from cardiorisk.studies.config import DEFAULT_THRESHOLD

@@ -1,7 +1,5 @@
 """Refusing reading options that would have no effect."""
 
-from dataclasses import asdict
-
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
@@ -10,6 +8,5 @@ ALREADY_READ = "the cohort is read already. Give it to `load` instead"
 
 
 def refuse_options(options: ReadingOptions, reason: str) -> None:
-    for name, value in asdict(options).items():
-        if value:
-            raise InputError(f"{option(name)} would have no effect: {reason}.", option=name)
+    for name in options.given():
+        raise InputError(f"{option(name)} would have no effect: {reason}.", option=name)

@@ -1,0 +1,29 @@
+"""The cardiorisk command with joblib's `Parallel` in place of its own pool."""
+
+from contextlib import contextmanager
+
+from joblib import Parallel, delayed
+
+from cardiorisk.cli import main
+from cardiorisk.common import workers
+
+
+@contextmanager
+def joblib_pool(helpers):
+    def parallel(calls):
+        return Parallel(helpers + 1, return_as="generator", batch_size=1)(calls)
+
+    # As with our own pool, the workers load their libraries while this process loads its own.
+    load = delayed(exec)("import cardiorisk.resampling.crossvalidation")
+    starting = parallel([load] * (helpers + 1))
+
+    def run(shared, tasks, advance):
+        list(starting)
+        return list(parallel(delayed(workers._call)(task, shared) for task in tasks))
+
+    yield run
+
+
+if __name__ == "__main__":
+    workers._local = joblib_pool
+    main()
