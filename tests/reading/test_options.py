@@ -1,21 +1,13 @@
 import gzip
 import io
-from dataclasses import fields
 
 import pytest
 from simulated import private_cohort
 
 import cardiorisk as cr
-from cardiorisk.cohort.options import ReadingKeywords, ReadingOptions
 from cardiorisk.common.options import as_flag, options_spelt
 
 TABLE = private_cohort(80)
-
-
-def test_every_reading_option_is_typed_and_documented():
-    names = [field.name for field in fields(ReadingOptions)]
-    assert list(ReadingKeywords.__annotations__) == names
-    assert [name for name in names if f"{name} : " not in cr.load.__doc__] == []
 
 
 def test_an_unknown_keyword_is_named_beside_the_known_ones():

@@ -1,7 +1,7 @@
 """From a path, a built-in name or a DataFrame to an audited cohort."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import pandas as pd
 
@@ -10,15 +10,17 @@ from cardiorisk.audit.stages import run_audit
 from cardiorisk.audit.state import AuditState
 from cardiorisk.cohort.codebook_file import read_codebook
 from cardiorisk.cohort.cohort import Cohort
-from cardiorisk.cohort.options import ReadingKeywords, ReadingOptions
+from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.keywords import takes_keywords_of
 from cardiorisk.common.wording import listed
 from cardiorisk.data.builtin import BUILT_IN_COHORTS, bundled
 from cardiorisk.tables.formats import TableSource, read_table
 from cardiorisk.tables.table import Table
 
 
-def load(data: str | Path | pd.DataFrame = "uci", **options: Unpack[ReadingKeywords]) -> Cohort:
+@takes_keywords_of(ReadingOptions)
+def load(data: str | Path | pd.DataFrame = "uci", **options: Any) -> Cohort:
     """Read and audit a table of patients.
 
     Parameters
@@ -26,22 +28,6 @@ def load(data: str | Path | pd.DataFrame = "uci", **options: Unpack[ReadingKeywo
     data : str, path or DataFrame, default "uci"
         A file, a table, or one of the built-in cohorts: `uci`, `cleveland`, `hungary`,
         `switzerland`, `long-beach` and `statlog`.
-    target : str, optional
-        The outcome column, if its name does not show it.
-    positive : value or list of values, optional
-        The outcome's values that mean disease.
-    site : str, optional
-        The column that names each patient's hospital.
-    patient_id : str, optional
-        The column that ties several rows to one patient.
-    drop : str or list of str, optional
-        Columns to leave out.
-    codebook : str or path, optional
-        A TOML file that explains columns and codes.
-    sheet : str, optional
-        The sheet of a workbook.
-    as_is : bool, default False
-        Report faults but repair none, to re-run published work.
 
     Returns
     -------

@@ -1,9 +1,8 @@
 """The options that settle how a table is read."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
@@ -16,21 +15,21 @@ class ReadingOptions:
 
     Parameters
     ----------
-    target
+    target : str, optional
         The outcome column, if its name does not show it.
-    positive
+    positive : value or list, optional
         The outcome value that means disease. Separate several with commas.
-    site
+    site : str, optional
         The column that names each patient's hospital.
-    patient_id
+    patient_id : str, optional
         The column that ties several rows to one patient.
-    drop
+    drop : str or list, optional
         Columns to leave out. Separate several with commas.
-    codebook
+    codebook : path, optional
         A TOML file that explains columns and codes; `audit --write` drafts one.
-    sheet
+    sheet : str, optional
         The sheet of a workbook.
-    as_is
+    as_is : bool
         Report faults but repair none, to re-run published work.
     """
 
@@ -63,19 +62,6 @@ class ReadingOptions:
     def given(self) -> dict[str, object]:
         """The options that are set, by keyword."""
         return {name: value for name, value in asdict(self).items() if value}
-
-
-class ReadingKeywords(TypedDict, total=False):
-    """The forms that `ReadingOptions.of` accepts, for editors and type checkers."""
-
-    target: str | None
-    positive: object
-    site: str | None
-    patient_id: str | None
-    drop: str | Sequence[str]
-    codebook: str | Path | None
-    sheet: str | None
-    as_is: bool
 
 
 def _as_list(values: object) -> list[str]:
