@@ -1,7 +1,7 @@
 """Any named method as a scikit-learn classifier."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from cardiorisk.common.spelling import key
 from cardiorisk.common.wording import listed, quoted
 from cardiorisk.estimators.base import Learner
 from cardiorisk.estimators.folds import patient_groups
+from cardiorisk.estimators.parameters import FLAG, NONE, SEED, Rule, one_of
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.methods.options import Calibration, FitOptions
 from cardiorisk.methods.registry import parse_method
@@ -28,9 +29,35 @@ from cardiorisk.tables.cells import Cells
 class MethodClassifier(Learner):
     """Reduces, tunes and calibrates inside `fit`, exactly as a study does within each fold.
 
-    A DataFrame column with a field's name, unit and categories gets that field's prior. After
-    `fit`, `details_` holds the chosen settings and features.
+    A DataFrame column with a field's name, unit and categories gets that field's prior. Tuning and
+    calibration count every row alike, so `fit` takes no `sample_weight`.
+
+    Parameters
+    ----------
+    name : str, default='recommended'
+        `[reducer+]classifier`, "recommended" or a guideline score.
+    calibration : {"auto", "sigmoid", "isotonic", "none"}, default='auto'
+        How held-out scores become risks. "auto" is sigmoid, unless the method gives risks
+        itself.
+    quick : bool, default=False
+        Whether to tune over fewer settings and folds.
+    random_state : int or None, default=0
+        Seeds the inner folds and the learner. None is 0.
+
+    Attributes
+    ----------
+    details_ : dict
+        The chosen settings and features.
+    classes_, categories_, n_features_in_, feature_names_in_, pipelines_
+        As in `Learner`.
     """
+
+    parameter_rules = {
+        "name": Rule("a method's name", lambda value: isinstance(value, str)),
+        "calibration": one_of(*get_args(Calibration)),
+        "quick": FLAG,
+        "random_state": SEED.otherwise(NONE),
+    }
 
     def __init__(
         self,
@@ -63,10 +90,12 @@ class MethodClassifier(Learner):
         cells = Cells(values)
         reading = read_column(cells, Column.of_field(self._fields[column]))
         for at, expected in reading.unreadable.items():
-            raise InputError(f"{self._fields[column]} is {quoted(cells.distinct[at])}: {expected}.")
+            name = self._fields[column]
+            raise InputError(f"{name} is {quoted(cells.distinct[at])}: {expected}.", column=name)
         return reading.values[cells.index]
 
     def learn_steps(self, sample: Sample) -> list[Step]:
+        self._refuse_unused_weights(sample)
         method = parse_method(self.name)
         is_flipped = method.uses_medical_knowledge and self._disease_comes_first()
         sample = replace(
@@ -76,9 +105,8 @@ class MethodClassifier(Learner):
         options = FitOptions(self.random_state or 0, self.quick, self.calibration)
         fitted = method.fit(TrainingSet(sample, fields, options))
         self.details_ = fitted.details
-        return [*fitted.pipeline.steps] + [
-            Affine(weights=-np.eye(1), bias=np.zeros(1))
-        ] * is_flipped
+        negation = [Affine(weights=-np.eye(1), bias=np.zeros(1))] if is_flipped else []
+        return [*fitted.pipeline.steps, *negation]
 
     def _disease_comes_first(self) -> bool:
         """Medical knowledge needs to know which label is disease: of numbers, the greater."""
@@ -98,6 +126,19 @@ def _holds_field(name: str, values: pd.Series) -> bool:
 def method(name: str = "recommended", **options: Any) -> MethodClassifier:
     """An unfitted scikit-learn classifier for a method's name. It accepts `cohort.X`.
 
+    Parameters
+    ----------
+    name : str, default="recommended"
+        `[reducer+]classifier`, "recommended" or a guideline score.
+    **options
+        `calibration`, `quick` and `random_state`, as in `MethodClassifier`. They are checked
+        at `fit`.
+
+    Returns
+    -------
+    MethodClassifier
+        Unfitted.
+
     Examples
     --------
     >>> import cardiorisk as cr
@@ -105,5 +146,6 @@ def method(name: str = "recommended", **options: Any) -> MethodClassifier:
     >>> cr.method("cfs+naive-bayes").fit(cohort.X, cohort.y).predict_proba(cohort.X).shape
     (303, 2)
     """
-    parse_method(name)
+    if isinstance(name, str):  # a misspelt name is refused at once
+        parse_method(name)
     return MethodClassifier(name, **options)
