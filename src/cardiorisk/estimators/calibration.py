@@ -8,6 +8,9 @@ from cardiorisk.estimators.newton import fit_logistic, with_intercept
 from cardiorisk.predictors.columns import Affine, Curve
 
 LEAST_SLOPE = 0.01  # per standard deviation: calibration may flatten a ranking but never flip it
+# Each isotonic step gains half a patient of average risk, and a sliver of each outcome so that no
+# risk is 0 or 1.
+AVERAGE_PSEUDOCOUNT, OUTCOME_PSEUDOCOUNT = 0.5, 0.01
 
 
 def sigmoid_calibration(scores: np.ndarray, y: np.ndarray) -> Affine:
@@ -30,7 +33,8 @@ def isotonic_calibration(scores: np.ndarray, y: np.ndarray) -> Curve:
     distinct, index, counts = np.unique(scores, return_inverse=True, return_counts=True)
     steps = isotonic_regression(np.bincount(index, y) / counts, weights=counts)
     starts = steps.blocks[:-1]
-    risk = (steps.x[starts] * steps.weights + y.mean() / 2 + 0.01) / (steps.weights + 0.52)
+    events = steps.x[starts] * steps.weights + y.mean() * AVERAGE_PSEUDOCOUNT + OUTCOME_PSEUDOCOUNT
+    risk = events / (steps.weights + (AVERAGE_PSEUDOCOUNT + 2 * OUTCOME_PSEUDOCOUNT))
     return Curve(
         score=np.maximum.accumulate(np.add.reduceat(distinct * counts, starts) / steps.weights),
         log_odds=logit(isotonic_regression(risk, weights=steps.weights).x),

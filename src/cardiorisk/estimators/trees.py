@@ -19,6 +19,7 @@ ROWS_PER_TREE = 10_000  # so that a long table costs no more to grow from
 MOST_SPLIT_COLUMNS = 30  # tried at each of boosting's splits, and likewise for a wide table
 # Boosting's smallest leaf grows with the table, until it is large enough for a steady mean.
 ROWS_PER_LEAF_ROW, STEADY_LEAF = 60, 30
+LEAST_RISK = 1e-3  # out of bag, so that one unanimous vote cannot dominate the log loss
 FEWEST_BOOSTED_ROWS = 4  # half of them must still be enough to split
 
 
@@ -129,7 +130,7 @@ class Forest(Learner):
         scores = np.zeros((len(candidates), len(sample)))
         for at, value in enumerate(values if scored.size else ()):
             total = (value[leaves] * out_of_bag).sum(axis=1) + 1e-6 * sample.y.mean()
-            scores[at, scored] = logit(total / (out_of_bag.sum(axis=1) + 1e-6), margin=1e-3)
+            scores[at, scored] = logit(total / (out_of_bag.sum(axis=1) + 1e-6), margin=LEAST_RISK)
         return Tuning(scores, lambda best: _pruned(forest, values[best], size < leaf_sizes[best]))
 
     def _grow(self, sample: Sample, leaf: int, scored: np.ndarray) -> tuple[list[Any], np.ndarray]:

@@ -15,6 +15,9 @@ from cardiorisk.predictors.base import (
 )
 from cardiorisk.predictors.columns import Discretise, Encode
 
+DISTANCE_STEPS = 2**16  # to a unit of squared distance: coarse enough to hide rounding errors
+EXACT_INTEGERS = 2**52  # a float holds whole numbers exactly up to twice this
+
 
 def squared_distances(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
     squares = X @ (-2 * rows.T)
@@ -28,13 +31,13 @@ def nearest(X: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np
     # Each key is a rounded distance with the row's position in its last digits, so that ties fall
     # the same way on every machine and a plain partition finds both.
     keys = squared_distances(X, rows)
-    keys *= 2**16
-    np.minimum(np.rint(keys, out=keys), 2**52 // len(rows), out=keys)
+    keys *= DISTANCE_STEPS
+    np.minimum(np.rint(keys, out=keys), EXACT_INTEGERS // len(rows), out=keys)
     keys *= len(rows)
     keys += np.arange(len(rows))
     keys.partition(min(count, len(rows)) - 1, axis=1)
     squares, positions = np.divmod(np.sort(keys[:, :count], axis=1).astype(np.int64), len(rows))
-    return positions, np.sqrt(squares / 2**16)
+    return positions, np.sqrt(squares / DISTANCE_STEPS)
 
 
 def running_votes(outcomes: np.ndarray, distances: np.ndarray, by_distance: bool) -> np.ndarray:

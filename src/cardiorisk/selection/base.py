@@ -22,6 +22,9 @@ from cardiorisk.selection.scorer import IndexPairs, Penalties, SubsetScorer, sub
 MOST_SECONDS = 1200  # a search that would take longer is refused before it starts
 FEW_FEATURES = 20  # above this, accuracy alone cannot tell weak features from lucky ones
 MOST_LOG_LOSS_WEIGHT = 4  # the log loss gains a weight of 1 for each further FEW_FEATURES
+# A feature must put one more patient right for each hundred candidates, but never more than a
+# tenth of √rows, which is about a quarter of the standard error of the number right.
+CANDIDATES_PER_PATIENT, ROOT_ROWS_PER_PATIENT = 100, 10
 
 CLASSIFIER = Rule(
     "a classifier", lambda value: hasattr(value, "fit") and not isinstance(value, type)
@@ -263,7 +266,10 @@ class SubsetSearch(Selector):
         )
         # Counted in patients: a charge for luck among the candidates, and the risk inflation
         # criterion's charge (Foster and George 1994), halved, on the log loss.
-        patients = min(features / 100, np.sqrt(rows) / 10) + weight * np.log(features) / 2
+        patients = (
+            min(features / CANDIDATES_PER_PATIENT, np.sqrt(rows) / ROOT_ROWS_PER_PATIENT)
+            + weight * np.log(features) / 2
+        )
         return Penalties(patients / rows, weight)
 
     def _splits(self, sample: Sample, rng: np.random.Generator) -> IndexPairs:

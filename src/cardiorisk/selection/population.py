@@ -10,6 +10,7 @@ from cardiorisk.selection.scorer import SubsetScorer
 
 STARTING_FEATURES = 10  # among many candidates, a search that starts with half never sheds them
 MOST_SWAPS = 400  # beyond this, trying every swap would cost more than the search
+FEWEST_MUTABLE = 3  # features that share the mutations, so that a lone one is not always flipped
 RING_NEIGHBOURS = 2  # on each side; few, so that one good subset does not capture the swarm
 
 
@@ -197,7 +198,11 @@ class GeneticSelector(SubsetSearch):
             children = np.where(inherit < 0.5, mothers, fathers)
             # Gains and losses are equally likely, so mutation alone does not bloat a subset.
             size = children.sum(axis=1, keepdims=True)
-            rate = self.mutations / 2 / np.maximum(np.where(children, size, features - size), 3)
+            rate = (
+                self.mutations
+                / 2
+                / np.maximum(np.where(children, size, features - size), FEWEST_MUTABLE)
+            )
             children ^= mutate < rate
             population = np.concatenate([population, children])
             fitness = np.concatenate([fitness, scorer.fitness(children)])

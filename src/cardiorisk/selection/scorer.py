@@ -16,7 +16,8 @@ from cardiorisk.estimators.naive_bayes import NaiveBayes
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.base import apply_steps
 
-MOST_LOG_LOSS = 10.0  # for one patient
+MOST_LOG_LOSS = 10.0  # for one patient, so that a single confident error cannot decide
+TIMED_SUBSETS = 64  # when summing; the time of fewer would be mostly overhead
 IndexPairs = list[tuple[np.ndarray, np.ndarray]]
 # Rows of feature masks -> for each, its mean score over the folds and its mean log loss.
 Measure = Callable[[np.ndarray], np.ndarray]
@@ -88,7 +89,7 @@ def subset_scorer(
     is_ours = isinstance(estimator, Learner) and scoring == "accuracy" and sample.y.max() == 1
     if is_ours and type(estimator) is NaiveBayes:
         measure = _by_summing(estimator, sample, feature, splits, with_loss)
-        return SubsetScorer(measure, features, penalties, 64)
+        return SubsetScorer(measure, features, penalties, TIMED_SUBSETS)
     if is_ours:
         score = partial(_refit_ours, estimator, sample)
     else:

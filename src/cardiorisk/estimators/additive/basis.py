@@ -10,6 +10,7 @@ from cardiorisk.estimators.sample import Sample, weighted
 from cardiorisk.predictors.additive import Ramps
 
 MOST_RAMPS = 600  # in all, since a Newton step's time grows with their square
+ROOT_EVENTS_PER_PIECE = 3  # a first bend takes 36 of the rarer outcome, and a second 81
 MOST_PIECES = 14  # of one curve; finer ones are too alike to tell apart
 # The outer knots lie a patient and a half, or this share, inside the extremes, so that one outlier
 # does not stretch a ramp. A very small sample has no patient to spare.
@@ -34,7 +35,7 @@ PLACEHOLDER = ColumnBasis(0, np.zeros(0), np.zeros(1), np.ones(1))
 
 def column_bases(sample: Sample, expectations: Sequence[Expectation | None]) -> list[ColumnBasis]:
     """The ramps of each column that varies or has an expected effect."""
-    affordable = min(np.sqrt(sample.rarer) / 3, MOST_RAMPS / len(expectations))
+    affordable = min(np.sqrt(sample.rarer) / ROOT_EVENTS_PER_PIECE, MOST_RAMPS / len(expectations))
     pieces = int(np.clip(affordable, 1, MOST_PIECES))
     bases = []
     for column, expected in enumerate(expectations):
