@@ -60,6 +60,13 @@ def test_messages_spell_options_as_flags(api, rows):
     assert "--codebook" in reply.json()["detail"][0]["msg"]
 
 
+def test_records_with_too_many_names_between_them_are_refused(model):
+    body = json.dumps([{f"name{row}": 1} for row in range(5000)]).encode()
+    reply = scoring.score_json(model, body)
+    assert reply.status == 422
+    assert b"the limit is 2,000" in reply.body
+
+
 def test_a_misspelt_parameter_is_refused(api):
     assert api.post("/predict?prevalance=0.1", json=PATIENT).status_code == 422
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from cardiorisk.cohort.codebook import Column, Unreadable
 from cardiorisk.cohort.values import read_column
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.spelling import LARGEST
+from cardiorisk.tables.limits import check_shape
 
 if TYPE_CHECKING:
     from cardiorisk.tables.cells import Cells
@@ -29,12 +32,13 @@ class Records:
 
     def __init__(self, records: Sequence[Record]) -> None:
         self.records = records
-        self._columns: dict[str, list[object]] = {}
-        for row, record in enumerate(records):
-            for name, cell in record.items():
-                if name not in self._columns:
-                    self._columns[name] = [None] * len(records)
-                self._columns[name][row] = cell if isinstance(cell, _SCALARS) else str(cell)
+        names = dict.fromkeys(chain.from_iterable(records))
+        check_shape(len(records), len(names))
+        self._columns: dict[str, list[object]] = {name: [] for name in names}
+        for record in records:
+            for name, column in self._columns.items():
+                cell = record.get(name)
+                column.append(cell if isinstance(cell, _SCALARS) else str(cell))
 
     @property
     def cells(self) -> Mapping[str, AnyCells]:
@@ -62,6 +66,9 @@ def interpret(cells: AnyCells, column: Column) -> tuple[ByRow, dict[int, str], d
         return read.values[cells.index], read.unreadable, read.remarks
     values, unreadable, remarks = [], {}, {}
     for at, cell in enumerate(cells):
+        if (value := _bare_measurement(cell, column)) is not None:
+            values.append(value)
+            continue
         try:
             value, remark = column.read(cell)
         except Unreadable as error:
@@ -70,6 +77,15 @@ def interpret(cells: AnyCells, column: Column) -> tuple[ByRow, dict[int, str], d
             remarks[at] = remark
         values.append(value)
     return values, unreadable, remarks
+
+
+def _bare_measurement(cell: Any, column: Column) -> float | None:
+    """As in a table, a number that is in range needs no parsing, which is most of the work."""
+    if type(cell) not in (int, float) or column.codes or not column.is_measurement:
+        return None
+    low, high = column.possible
+    value = cell * column.factor if abs(cell) < LARGEST else np.nan
+    return value if low <= value <= high else None
 
 
 def distinct_cells(cells: AnyCells) -> tuple[Any, np.ndarray]:

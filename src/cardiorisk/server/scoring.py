@@ -90,9 +90,12 @@ def summarise_json(model: Model, body: bytes) -> Reply:
 
 def score_json(model: Model, body: bytes) -> Reply:
     try:
-        given = _parsed(body)
+        return _score_records(model, _parsed(body))
     except InputError as error:
         return refusal((["body"], str(error)))
+
+
+def _score_records(model: Model, given: Any) -> Reply:
     is_one = isinstance(given, dict)
     records = [given] if is_one else given
     if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
