@@ -61,7 +61,7 @@ def test_a_method_that_fails_is_shown_as_failed(monkeypatch):
 
 def test_rows_are_saved_only_on_request():
     assert not quick(TABLE, ["knn", "svm"]).model.holds_rows
-    assert quick(TABLE, ["knn", "logistic"]).model.contents.method == "logistic"
+    assert quick(TABLE, ["knn", "logistic"]).model.specification.method == "logistic"
     asked = quick(TABLE, ["logistic"], save="knn")
     assert asked.model.holds_rows
     assert "embeds training patients" in asked.report

@@ -56,7 +56,7 @@ def test_a_new_prevalence_follows_the_formula(model, tmp_path):
     assert moved.risk(patient) == pytest.approx(
         expit(logit(model.risk(patient)) + logit(0.15) - logit(508 / 918))
     )
-    assert expit(logit(0.6) + moved.contents.recalibrations[-1].intercept) == pytest.approx(
+    assert expit(logit(0.6) + moved.specification.recalibrations[-1].intercept) == pytest.approx(
         0.2378, abs=1e-4
     )
     assert "15%" in moved.describe()["setting"]
@@ -67,9 +67,9 @@ def test_local_outcomes_mend_intercept_and_slope(model):
     table["disease"] = np.random.default_rng(0).binomial(
         1, expit(0.7 * logit(model.predict(table)["risk"]) - 1)
     )
-    line = cr.recalibrate(table).contents.recalibrations[0]
+    line = cr.recalibrate(table).specification.recalibrations[0]
     assert (line.intercept, line.slope) == pytest.approx((-1, 0.7), abs=0.1)
-    assert cr.recalibrate(table[:150]).contents.recalibrations[0].slope == 1
+    assert cr.recalibrate(table[:150]).specification.recalibrations[0].slope == 1
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.keywords import keywords_for, takes_keywords_of
 from cardiorisk.common.workers import Runner, workers
-from cardiorisk.model.file import model_text
 from cardiorisk.model.model import Model
 from cardiorisk.studies.config import StudyConfig
 from cardiorisk.studies.development import run_study
@@ -60,7 +59,7 @@ class Study(Outputs):
         return study_page(self.results)
 
     def _texts(self) -> list[str]:
-        return [*super()._texts(), csv_text(self.predictions), model_text(self.model.contents)]
+        return [*super()._texts(), csv_text(self.predictions), self.model.to_json()]
 
     def __repr__(self) -> str:
         return f"Study of {self.results['name']}\n{self.table.iloc[:, :5].round(3)}"

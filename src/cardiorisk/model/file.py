@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from cardiorisk.common.errors import InputError
-from cardiorisk.model.format import MAX_BYTES, from_json, to_json
+from cardiorisk.model.format import MAX_BYTES, from_json
 from cardiorisk.model.model import Model
 
 BUILT_IN = Path(__file__).with_name("uci.cardiorisk")
-model_text = to_json
 
 
 def load_model(path: str | Path | None = None) -> Model:

@@ -14,7 +14,7 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import write_files
 from cardiorisk.common.numerics import expit, logit
 from cardiorisk.model.assessment import Assessment, assessments
-from cardiorisk.model.description import describe, in_full
+from cardiorisk.model.description import ModelDescription, describe, in_full
 from cardiorisk.model.format import to_json
 from cardiorisk.model.reading import new_intake
 from cardiorisk.model.scoring import RiskEngine
@@ -56,10 +56,6 @@ class Model:
         self.engine = RiskEngine(specification, costs)
         self.reader = PatientReader(specification.codebook)
         self.path: Path | None = None
-
-    @property
-    def contents(self) -> Specification:
-        return self.specification
 
     @property
     def outcome(self) -> str:
@@ -299,7 +295,7 @@ class Model:
         copy.path = self.path
         return copy
 
-    def describe(self) -> Any:
+    def describe(self) -> ModelDescription:
         """The fields, their units, the training population and the equation.
 
         Returns

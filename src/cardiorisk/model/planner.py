@@ -12,7 +12,7 @@ import numpy as np
 from cardiorisk.clinical.costs import HISTORY, Costs
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.common.numerics import expit, mask_patterns
-from cardiorisk.predictors.additive import Additive, shrinkage
+from cardiorisk.predictors.additive import Additive, attenuation
 
 # Of the log-odds. Answers that would move it by less, about 0.3, are not worth asking for again.
 TELLING_VARIANCE = 0.1
@@ -78,7 +78,7 @@ class Planner:
             done = np.flatnonzero(np.arange(len(states)) >> bit & 1)
             states[done[:, None], self.columns[name]] = False
         variance = self.guide.variance_left(states)
-        shrunk = shrinkage(variance + self.guide.site_variance)[:, None] * GRID
+        shrunk = attenuation(variance + self.guide.site_variance)[:, None] * GRID
         risk = expit(shrunk)
         stopping = self._harm(risk)
         loss = stopping.copy()
@@ -89,7 +89,7 @@ class Planner:
                     continue
                 later = np.array([loss[after], risk[after]])
                 later_loss, later_risk = _blurred(later, variance[state] - variance[after])
-                # Taking the gain against the mean later risk cancels the error of `shrinkage`.
+                # Taking the gain against the mean later risk cancels the error of `attenuation`.
                 gain = self._harm(later_risk) - later_loss
                 going_on[bit] = stopping[state] - gain + self.costs.tests[name].cost
                 np.minimum(loss[state], going_on[bit], out=loss[state])

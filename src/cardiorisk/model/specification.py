@@ -8,13 +8,13 @@ from pydantic import Field, model_validator
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.cohort.codebook import Codebook
 from cardiorisk.predictors.additive import Additive
-from cardiorisk.predictors.base import Floats, Plain, require, require_shape
+from cardiorisk.predictors.base import Floats, StoredData, require, require_shape
 from cardiorisk.predictors.pipeline import AnyStep, check_steps
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
 
-class ColumnProfile(Plain):
+class ColumnProfile(StoredData):
     """One column among the training patients, rounded so that it shows no one's value."""
 
     measured: int
@@ -23,7 +23,7 @@ class ColumnProfile(Plain):
     rare: list[int] = Field(default_factory=list)  # codes seen in under 5 patients
 
 
-class Origin(Plain):
+class Origin(StoredData):
     """The patients that a model was trained on."""
 
     name: str
@@ -40,7 +40,7 @@ class Origin(Plain):
     held_out: dict[str, dict[str, float | None]]  # cross-validated figures
 
 
-class CalibrationLine(Plain):
+class CalibrationLine(StoredData):
     """intercept + slope x log-odds, and the covariance of those two."""
 
     intercept: float
@@ -66,7 +66,7 @@ class Recalibration(CalibrationLine):
     public_rows: list[int] = Field(default_factory=list)
 
 
-class Specification(Plain):
+class Specification(StoredData):
     """A whole prediction model, as plain data."""
 
     made_by: str

@@ -16,8 +16,8 @@ from cardiorisk.common.numerics import in_blocks, mask_patterns
 from cardiorisk.predictors.base import (
     Floats,
     Integers,
-    Plain,
     Step,
+    StoredData,
     require,
     require_indices,
     require_shape,
@@ -26,12 +26,12 @@ from cardiorisk.predictors.base import (
 BLOCK_NUMBERS = 2**19  # in one batch of small matrices, so that it stays in the cache
 
 
-def shrinkage(variance: np.ndarray | float) -> np.ndarray:
-    """The mean of expit(x + noise) is close to expit(x * shrinkage(variance of the noise)) (17)."""
+def attenuation(variance: np.ndarray | float) -> np.ndarray:
+    """The mean of expit(x + noise) is close to expit(x * attenuation(variance of the noise)) (17)."""
     return 1 / np.sqrt(1 + np.pi / 8 * np.asarray(variance))
 
 
-class Ramps(Plain):
+class Ramps(StoredData):
     """Each rises from 0 at `low` to 1 at `high`. Where those are equal, it marks that value."""
 
     column: Integers
@@ -130,7 +130,7 @@ class Additive(Step):
     def baseline(self) -> float:
         """The log-odds of a patient of whom nothing is known."""
         variance = self.variance_left(np.ones((1, self.ramps.column.max() + 1), dtype=bool))[0]
-        return float(shrinkage(variance + self.site_variance) * self.coefficients[0])
+        return float(attenuation(variance + self.site_variance) * self.coefficients[0])
 
     def terms(self, X: np.ndarray) -> np.ndarray:
         """Each term's value; 0 where it is unknown."""
@@ -195,7 +195,7 @@ class Additive(Step):
     def _log_odds(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, Imputation]:
         """The log-odds (22), its attenuation factor (17), and the imputation behind them."""
         imputed = self.impute(X)
-        factor = shrinkage(imputed.variance + self.site_variance)
+        factor = attenuation(imputed.variance + self.site_variance)
         return factor * (imputed.design @ self.coefficients + imputed.correction), factor, imputed
 
     def apply(self, X: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ Floats = Annotated[np.ndarray, PlainValidator(_floats), _AS_LISTS]
 Integers = Annotated[np.ndarray, PlainValidator(_integers), _AS_LISTS]
 
 
-class Plain(BaseModel):
+class StoredData(BaseModel):
     """Data that is checked when loaded and never runs code."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True, allow_inf_nan=False)
@@ -42,7 +42,7 @@ class Predictor(Protocol):
     def risk(self, X: np.ndarray) -> np.ndarray: ...
 
 
-class Step(Plain):
+class Step(StoredData):
     """A subclass names itself with `kind: Literal["..."]` and is listed in `pipeline.AnyStep`."""
 
     holds_rows: ClassVar[bool] = False  # whether it embeds training patients

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from cardiorisk.common.numerics import expit, in_blocks, logit
-from cardiorisk.predictors.base import Floats, Integers, Plain, Step, require, require_shape
+from cardiorisk.predictors.base import Floats, Integers, Step, StoredData, require, require_shape
 from cardiorisk.predictors.columns import Discretise, Encode
 from cardiorisk.predictors.neighbours import squared_distances
 
@@ -65,13 +65,13 @@ class ClusterBayes(Step):
         return max(model.check(width) for model in self.models)
 
 
-class Leaf(Plain):
+class Leaf(StoredData):
     patients: float
     discretise: Discretise
     model: Bayes
 
 
-class Fork(Plain):
+class Fork(StoredData):
     """A number has two children, split at `threshold`; a category has one for each of `codes`."""
 
     column: int

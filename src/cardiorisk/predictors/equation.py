@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from typing_extensions import TypedDict
 
-from cardiorisk.predictors.additive import Additive, shrinkage
+from cardiorisk.predictors.additive import Additive, attenuation
 
 
 class NamedColumn(Protocol):
@@ -56,7 +56,7 @@ class Equation(TypedDict):
 
 
 def equation_of(step: Additive, columns: Sequence[NamedColumn]) -> Equation:
-    scale = float(shrinkage(step.site_variance))
+    scale = float(attenuation(step.site_variance))
     effects = (_main_effect(step, columns, at, scale) for at in range(len(columns)))
     return Equation(
         intercept=float(scale * step.coefficients[0]),

@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from cardiorisk.common.numerics import in_blocks
-from cardiorisk.predictors.base import Floats, Plain, Step, require, require_shape
+from cardiorisk.predictors.base import Floats, Step, StoredData, require, require_shape
 
 
-class Axis(Plain):
+class Axis(StoredData):
     column: int
     knots: Floats  # values between two knots are interpolated
     if_missing: Floats  # each knot's weight where the value is missing

@@ -19,7 +19,6 @@ from cardiorisk.common.patterns import table_digest
 from cardiorisk.common.wording import counted
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.heldout import HeldOut
-from cardiorisk.model.intake import Intake
 from cardiorisk.model.model import Model
 from cardiorisk.resampling.plans import SplitPlan
 from cardiorisk.studies.ignored import ALREADY_READ, refuse_options
@@ -44,16 +43,14 @@ def scored_cohort(
         cohort = audit_table(table, data, _with_trained_outcome(table, model, options))
         rows = cohort.rows
         table = table if cohort.codebook.public else _without_missing_codes(table, cohort)
-    patients = Intake(model.reader, options).read(table)
+    patients = model.read_table(table, options)
     _refuse_other_codings(patients.errors, table)
     X = patients.matrix[rows]
     if np.isnan(X).all():
         raise InputError("These patients have none of the model's fields.")
     held = SplitPlan.all_as_test(cohort.patients).held_out(TrainingSet.of(cohort))
-    held.risks[model.contents.method] = expit(model.log_odds(X))
-    whole = (
-        Intake(model.reader, replace(options, drop=[])).read(table) if options.drop else patients
-    )
+    held.risks[model.specification.method] = expit(model.log_odds(X))
+    whole = model.read_table(table, replace(options, drop=[])) if options.drop else patients
     digest = table_digest(whole.matrix[rows])
     made = {"public-patients", "recoded", *(each.code for each in cohort.findings)}
     cohort.findings = [
@@ -95,7 +92,7 @@ def _without_missing_codes(table: Table, cohort: Cohort) -> Table:
 
 def _with_trained_outcome(table: Table, model: Model, options: ReadingOptions) -> ReadingOptions:
     """A file like the training file has the same outcome column, with the same meaning."""
-    codebook = model.contents.codebook
+    codebook = model.specification.codebook
     target = table.find(codebook.target)
     if (
         codebook.public
@@ -137,7 +134,7 @@ def _other_outcome(cohort: Cohort, model: Model) -> list[Finding]:
 
 
 def _overlap(cohort: Cohort, digest: str, model: Model) -> list[Finding]:
-    origin, moves = model.contents.origin, model.contents.recalibrations
+    origin, moves = model.specification.origin, model.specification.recalibrations
     known = origin.public_rows + [row for move in moves for row in move.public_rows]
     shared = int(np.isin(cohort.public_rows, known).sum())
     if digest == origin.digest:

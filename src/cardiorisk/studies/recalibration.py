@@ -8,8 +8,8 @@ from cardiorisk.common.findings import Finding
 from cardiorisk.common.numerics import logit
 from cardiorisk.common.options import option
 from cardiorisk.metrics.calibration import calibration_line
-from cardiorisk.model.contents import Recalibration
 from cardiorisk.model.model import Model
+from cardiorisk.model.specification import Recalibration
 from cardiorisk.studies.external import CohortSource, scored_cohort
 
 FEWEST_FOR_AN_INTERCEPT = 5  # patients of each outcome
@@ -22,7 +22,7 @@ def fit_to_outcomes(
     """The recalibrated model, and what the audit found in the local table."""
     cohort, held, digest = scored_cohort(data, model, options)
     rarer = cohort.outcome.rarer
-    log_odds = logit(held.risks[model.contents.method])
+    log_odds = logit(held.risks[model.specification.method])
     line = calibration_line(held, log_odds, with_slope=False)
     if line is None or rarer < FEWEST_FOR_AN_INTERCEPT:
         raise InputError(

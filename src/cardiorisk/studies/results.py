@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.metrics.curves import RocCurves
 from cardiorisk.metrics.intervals import Figure
+from cardiorisk.model.description import ModelDescription
 from cardiorisk.resampling.comparison import Comparison
 from cardiorisk.studies.sections.baseline import BaselineTable
 from cardiorisk.studies.sections.clinical import ClinicalValidation
@@ -55,7 +56,7 @@ class StudyResult(CohortSummary):
     test_ordering: list[PolicyFigures]
     costs: dict[str, Any]
     protocol: StudyProtocol
-    model: dict[str, Any]
+    model: ModelDescription
     nbtree: str | None
     validation: InternalValidation
     cohort: BaselineTable
@@ -73,7 +74,7 @@ class ValidationResult(CohortSummary):
     mean_risk: float
     curves: RocCurves | None
     protocol: ValidationProtocol
-    model: dict[str, Any]
+    model: ModelDescription
     validation: ClinicalValidation
     cohort: BaselineTable
 

@@ -27,7 +27,7 @@ from cardiorisk.estimators.base import WeightedLearner
 from cardiorisk.estimators.newton import BLOCK_ROWS, fit_logistic
 from cardiorisk.estimators.parameters import NONE, list_of
 from cardiorisk.estimators.sample import Sample, mean_and_sd
-from cardiorisk.predictors.additive import Additive, Ramps, shrinkage
+from cardiorisk.predictors.additive import Additive, Ramps, attenuation
 
 ROUNDS = 4  # of re-estimating the prior's variances and what missing values imply
 TOLERANCE = 0.02  # in log-likelihood: the last Newton step is under a fifth of a standard error
@@ -139,7 +139,7 @@ class _Fitting:
             imputed = self.model.impute(X[rows])
             design[rows, :terms] = imputed.design
             if imputed.variance.any():
-                design[rows] *= shrinkage(imputed.variance)[:, None]
+                design[rows] *= attenuation(imputed.variance)[:, None]
         return design
 
     def add_interactions(self) -> bool:

@@ -1,1 +1,0 @@
-from cardiorisk.model.specification import Recalibration as Recalibration
