@@ -27,7 +27,7 @@ BLOCK_NUMBERS = 2**19  # in one batch of small matrices, so that it stays in the
 
 
 def attenuation(variance: np.ndarray | float) -> np.ndarray:
-    """The mean of expit(x + noise) is close to expit(x * attenuation(variance of the noise)) (17)."""
+    """The mean of expit(x + noise) is near expit(x * attenuation(the noise's variance)) (17)."""
     return 1 / np.sqrt(1 + np.pi / 8 * np.asarray(variance))
 
 
