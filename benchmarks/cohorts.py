@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.fields import FIELDS
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -50,7 +51,7 @@ def clinic(rows: int, seed: int, noise_columns: int = 0, surprise: float = 0.5) 
         "vessels": graded(0.5, 0.1, 0.8, 1.5),
         "thallium": graded(0.6, 0.1, 0.35),
     }
-    log_odds = sum(factors[name] * FIELDS[name].effects_of(each) for name, each in values.items())
+    log_odds = sum(factors[name] * EFFECTS[name].at(each) for name, each in values.items())
     table = pd.DataFrame(
         {
             name: np.array(FIELDS[name].categories)[each] if FIELDS[name].categories else each

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import cardiorisk as cr
+from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.report.formats import percent
@@ -27,14 +28,21 @@ def fill(page, name, text):
 def fields_table():
     rows = []
     for field in FIELDS.values():
-        is_coded = isinstance(field.effect, tuple)
-        effect = ", ".join(map(str, field.effect)) if is_coded else f"{field.effect} per unit"
         values = Column.of_field(field.name).expected + "".join(
             f", or in {unit}" for unit in field.other_units
         )
         aliases = ", ".join(f"`{alias}`" for alias in field.aliases.split()[:3])
-        rows.append([f"`{field.name}`", field.label, aliases, values, effect])
-    return table(["Field", "Meaning", "Some other names", "Values", "Expected log-odds"], rows)
+        rows.append([f"`{field.name}`", field.label, aliases, values])
+    return table(["Field", "Meaning", "Some other names", "Values"], rows)
+
+
+def effects_table():
+    rows = []
+    for name, effect in EFFECTS.items():
+        is_coded = isinstance(effect.log_odds, tuple)
+        text = ", ".join(map(str, effect.log_odds)) if is_coded else f"{effect.log_odds} per unit"
+        rows.append([f"`{name}`", text])
+    return table(["Field", "Expected log-odds"], rows)
 
 
 def papers_table():
@@ -54,5 +62,6 @@ def papers_table():
 
 if __name__ == "__main__":
     fill("docs/data.md", "fields", fields_table())
+    fill("docs/recommended.md", "effects", effects_table())
     if "papers" in sys.argv:
         fill("docs/papers.md", "papers", papers_table())

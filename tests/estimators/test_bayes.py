@@ -112,3 +112,13 @@ def test_nbtree_is_as_accurate_as_wekas(shared, file, weka):
         for seed in range(10)  # one seed varies by about 1.5 points
     ]
     assert np.mean(scores) > weka - 0.02
+
+
+def test_one_cluster_is_naive_bayes_on_numbers_too():
+    numbers = np.random.default_rng(0).normal(size=(400, 3))
+    outcome = numbers[:, 0] > 0
+    ours, theirs = (
+        each.fit(numbers, outcome).predict_proba(numbers)
+        for each in (ClusterNaiveBayes(n_clusters=1), GaussianNB())
+    )
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)

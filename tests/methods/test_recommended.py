@@ -7,6 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 
 import cardiorisk as cr
+from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.fields import FIELDS
 
 
@@ -91,7 +92,7 @@ def test_intervals_cover_the_true_risk():
     names = ["age", "cholesterol", "st_depression", "max_heart_rate"]
     for _ in range(80):
         X = rng.normal([58, 230, 1.5, 145], [9, 45, 0.7, 22], (500, 4))
-        effects = np.array([FIELDS[name].effect for name in names]) * rng.lognormal(-0.1, 0.5, 4)
+        effects = np.array([EFFECTS[name].log_odds for name in names]) * rng.lognormal(-0.1, 0.5, 4)
         truth = (X - X.mean(axis=0)) @ effects - 0.4
         fitted = cr.method("recommended").fit(
             pd.DataFrame(X[:400], columns=names), rng.binomial(1, expit(truth[:400]))
@@ -107,11 +108,11 @@ def test_the_built_in_model_never_contradicts_medicine(model, uci, name):
     rng, field, at = np.random.default_rng(0), FIELDS[name], list(uci.X).index(name)
     X = np.where(rng.random(uci.matrix.shape) < rng.random((918, 1)), np.nan, uci.matrix)
     values = (
-        np.arange(len(field.effect))
-        if isinstance(field.effect, tuple)
+        np.arange(len(EFFECTS[field.name].log_odds))
+        if isinstance(EFFECTS[field.name].log_odds, tuple)
         else np.linspace(*field.possible, 30)
     )
-    expected, found = field.effects_of(values), []
+    expected, found = EFFECTS[field.name].at(values), []
     for value in values:
         X[:, at] = value
         found.append(model.log_odds(X))

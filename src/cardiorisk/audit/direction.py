@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiorisk.audit.state import AuditState
+from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.headers import fields_named
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.common.concordance import auroc_with_null_error
@@ -77,9 +78,9 @@ def _expected_effects(column: Column, values: np.ndarray) -> np.ndarray | None:
     if np.isnan(values).all() or np.nanstd(values) == 0:
         return None
     if column.field:
-        return column.field.effects_of(values)
+        return EFFECTS[column.name].at(values) if column.name in EFFECTS else None
     # A measurement keeps its direction in any unit, such as age in days or as a z-score.
     for field in fields_named(column.source) if column.kind == "number" else ():
-        if not isinstance(field.effect, tuple):
-            return np.sign(field.effect) * LOG_ODDS_PER_SD * values / np.nanstd(values)
+        if (effect := EFFECTS.get(field.name)) and not isinstance(effect.log_odds, tuple):
+            return np.sign(effect.log_odds) * LOG_ODDS_PER_SD * values / np.nanstd(values)
     return None

@@ -18,6 +18,7 @@ from cardiorisk.audit import (
 )
 from cardiorisk.audit.state import AuditState
 from cardiorisk.audit.uci.stages import UciStages
+from cardiorisk.common.questions import QuestionsError
 
 Stage = Callable[[AuditState], None]
 
@@ -68,4 +69,6 @@ def run_audit(state: AuditState) -> AuditState:
     """Take a fresh state through every stage."""
     for stage in stages():
         stage(state)
+    if state.questions:
+        raise QuestionsError(state.questions)
     return state

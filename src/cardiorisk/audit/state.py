@@ -12,6 +12,7 @@ from cardiorisk.cohort.cohort import Cohort, frame_of
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.stated import StatedRoles
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.questions import Question
 from cardiorisk.common.wording import listed
 from cardiorisk.tables.cells import Cells
 from cardiorisk.tables.table import Table
@@ -79,6 +80,7 @@ class AuditState:
     patient_id: pd.Series | None = None
 
     findings: list[Finding] = field(init=False)
+    questions: list[Question] = field(default_factory=list)  # all are asked together, at the end
 
     def __post_init__(self) -> None:
         self.rows = np.arange(len(self.table.frame))

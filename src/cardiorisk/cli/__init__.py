@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import as_flag, options_spelt
+from cardiorisk.common.questions import QuestionsError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -17,12 +18,17 @@ def run(arguments: Sequence[str] | None = None) -> int:
     from cyclopts import CycloptsError
 
     from cardiorisk.cli.app import app
-    from cardiorisk.cli.terminal import log
+    from cardiorisk.cli.terminal import log, show_json
 
     try:
         command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
         with options_spelt(as_flag):
-            code = command(*bound.args, **bound.kwargs) or 0
+            try:
+                code = command(*bound.args, **bound.kwargs) or 0
+            except QuestionsError as error:
+                if bound.kwargs.get("json"):
+                    show_json({"questions": [each.to_dict() for each in error.questions]})
+                raise
         sys.stdout.flush()
     except CycloptsError as error:
         error.verbose = False

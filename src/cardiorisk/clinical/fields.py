@@ -1,6 +1,6 @@
 """Every clinical measurement that cardiorisk knows, described once.
 
-Reading, checking, the prior of the recommended model, the form and the docs derive from this list.
+Reading, checking, the form and the docs derive from this list.
 Aliases and words are matched without case, spaces or punctuation.
 """
 
@@ -8,8 +8,6 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-
-import numpy as np
 
 from cardiorisk.common.spelling import word
 
@@ -30,21 +28,10 @@ class Field:
     categories: tuple[str, ...] = ()
     words: Mapping[str | int, str] = field(default_factory=dict)  # other ways to write each value
     captions: tuple[str, ...] = ()  # each category or count in plain words
-    # Log-odds of disease expected beside the other fields: per unit of a number, or one figure
-    # for each category or count. Its sign is the direction of risk. docs/methods.md has the basis.
-    effect: float | tuple[float, ...] = 0.0
-    beside_calcium: float = 1.0  # the share of `effect` left once coronary calcium is known
-    firm: bool = False  # its order of risk holds even where referral bends the observed rates
 
     def value_of(self, code: float) -> str | float:
         """How a codebook writes the category or count with this code."""
         return self.categories[int(code)] if self.categories else int(code)
-
-    def effects_of(self, values: np.ndarray) -> np.ndarray:
-        """The log-odds that medicine expects for these values, up to a constant."""
-        if isinstance(self.effect, tuple):
-            return np.interp(values, range(len(self.effect)), self.effect)
-        return self.effect * values
 
 
 YES_NO_WORDS: Mapping[str | int, str] = {
@@ -59,8 +46,6 @@ def _yes_no(
     label: str,
     test: str,
     aliases: str,
-    effect: float,
-    beside_calcium: float = 1.0,
     no: str = "",
     yes: str = "",
 ) -> Field:
@@ -75,25 +60,23 @@ def _yes_no(
         aliases,
         categories=("no", "yes"),
         words=words,
-        effect=(0, effect),
-        beside_calcium=beside_calcium,
     )
 
 
 _ALL = (
     Field(
         "age", "Age", "history", "ageyears ageinyears patientage alter edad",
-        unit="years", possible=(15, 115), usual=(20, 95), effect=0.062, beside_calcium=0.18,
+        unit="years", possible=(15, 115), usual=(20, 95),
     ),
     Field(
         "sex", "Sex", "history", "gender sexe sexo geschlecht male ismale sexmale sexm female",
-        categories=("female", "male"), effect=(0, 1.33), beside_calcium=0.59,
+        categories=("female", "male"),
         words={"female": "f woman women w feminin femme", "male": "m man men masculin homme"},
     ),
     Field(
         "angina_criteria", "Angina criteria", "history",
         "chestpain cp chestpaintype chest cptype anginatype",
-        possible=(0, 3), whole=True, effect=(0, 0.25, 0.9, 2.25), firm=True,
+        possible=(0, 3), whole=True,
         words={
             0: "none nopain nochestpain asymptomatic asympt asy",
             1: "nonanginal nonanginalpain nonanginalchestpain nonangina nap",
@@ -106,25 +89,24 @@ _ALL = (
         "resting_bp", "Resting systolic pressure", "history",
         "trestbps trestbp sysbp sbp bp restingbps restbp restingbloodpressure bloodpressure "
         "systolic systolicbp systolicbloodpressure systolicpressure aphi",
-        unit="mm Hg", possible=(60, 300), usual=(90, 200), effect=0.01, beside_calcium=0.7,
+        unit="mm Hg", possible=(60, 300), usual=(90, 200),
     ),
     Field(
         "cholesterol", "Total cholesterol", "blood",
         "chol totchol totalchol totalcholesterol serumcholesterol cholestoral serumcholestoral "
         "serumcholestrol cholestrol cholesterollevel",
         unit="mg/dL", possible=(50, 900), usual=(100, 480), other_units=MMOL_CHOLESTEROL,
-        effect=0.005, beside_calcium=0.44,
     ),
     _yes_no(
         "high_fasting_sugar", "Fasting sugar above 120 mg/dL", "blood",
-        "fbs fastingbs fastingbloodsugar fbsover120", 0.41, 0.79,
+        "fbs fastingbs fastingbloodsugar fbsover120",
         no="lowerthan120mgml lowerthan120mgdl <120 <120mgdl",
         yes="greaterthan120mgml greaterthan120mgdl >120 >120mgdl",
     ),
     Field(
         "resting_ecg", "Resting ECG", "resting_ecg",
         "restecg ecg ekg ekgresults restingelectrocardiographicresults restingrelectro",
-        categories=("normal", "st-t", "lvh"), effect=(0, 0.35, 0.35),
+        categories=("normal", "st-t", "lvh"),
         words={
             "st-t": "st sttabnormality sttwaveabnormality",
             "lvh": "lvhypertrophy leftventhyper leftventricularhypertrophy hypertrophy",
@@ -135,19 +117,19 @@ _ALL = (
         "max_heart_rate", "Maximum heart rate", "exercise_ecg",
         "thalach thalch thalachh maxhr hrmax peakheartrate maximumheartrate "
         "maximumheartrateachieved maxheartrateachieved",
-        unit="beats/min", possible=(40, 250), usual=(70, 210), effect=-0.015,
+        unit="beats/min", possible=(40, 250), usual=(70, 210),
     ),
     _yes_no(
         "exercise_angina", "Angina during the exercise test", "exercise_ecg",
-        "exang exng exerciseinducedangina exerciseangia", 0.5,
+        "exang exng exerciseinducedangina exerciseangia",
     ),
     Field(
         "st_depression", "ST depression on exercise", "exercise_ecg", "oldpeak stdep",
-        unit="mm", possible=(-5, 10), usual=(0, 5), other_units={"mV": 10}, effect=0.5,
+        unit="mm", possible=(-5, 10), usual=(0, 5), other_units={"mV": 10},
     ),
     Field(
         "st_slope", "ST slope at peak exercise", "exercise_ecg", "slope slp slopeofst",
-        categories=("up", "flat", "down"), effect=(0, 0.7, 1.0),
+        categories=("up", "flat", "down"),
         words={"up": "upsloping upslope", "flat": "horizontal", "down": "downsloping downslope"},
         captions=("upsloping", "flat", "downsloping"),
     ),
@@ -155,12 +137,12 @@ _ALL = (
         "vessels", "Vessels seen on fluoroscopy", "fluoroscopy",
         "ca caa numvessels majorvessels nummajorvessels numberofmajorvessels noofmajorvessels "
         "numberofvesselsfluro vesselscoloredbyflourosopy",
-        possible=(0, 3), whole=True, effect=(0, 1.0, 1.6, 2.0),
+        possible=(0, 3), whole=True,
         words={0: "zero none", 1: "one", 2: "two", 3: "three"},
     ),
     Field(
         "thallium", "Thallium scan", "thallium_scan", "thal thall thalliumscan thalassemia",
-        categories=("normal", "fixed", "reversible"), effect=(0, 1.0, 1.8),
+        categories=("normal", "fixed", "reversible"),
         words={
             "fixed": "fixeddefect",
             "reversible": "reversable reversibledefect reversabledefect",
@@ -169,67 +151,61 @@ _ALL = (
     ),
     _yes_no(
         "smoking", "Smoking", "history", "smoker smoke smokes currentsmoker smokingstatus",
-        0.46, 0.45, no="nonsmoker", yes="smoker current",
+        no="nonsmoker", yes="smoker current",
     ),
     _yes_no(
         "diabetes", "Diabetes", "history", "diabetic dm diabetesmellitus diabetesstatus",
-        0.83, 0.79,
     ),
     _yes_no(
         "hypertension", "Hypertension", "history", "htn highbp highbloodpressure prevalenthyp",
-        0.34, 0.7,
     ),
     _yes_no(
         "dyslipidaemia", "Dyslipidaemia", "history",
-        "dyslipidemia hyperlipidaemia hyperlipidemia highchol highcholesterol", 0.42, 0.44,
+        "dyslipidemia hyperlipidaemia hyperlipidemia highchol highcholesterol",
     ),
     _yes_no(
         "family_history", "Family history of heart disease", "history",
-        "famhist famhx familyhistoryofcvd familyhistoryofcad", 0.35,
+        "famhist famhx familyhistoryofcvd familyhistoryofcad",
     ),
-    _yes_no("stroke", "Past stroke", "history", "prevalentstroke priorstroke", 0.6),
-    _yes_no("bp_treatment", "Treated for high pressure", "history", "bpmeds bpmedication", 0.25),
+    _yes_no("stroke", "Past stroke", "history", "prevalentstroke priorstroke"),
+    _yes_no("bp_treatment", "Treated for high pressure", "history", "bpmeds bpmedication"),
     _yes_no(
         "physically_active", "Physically active", "history",
-        "active physactivity physicalactivity", -0.2,
+        "active physactivity physicalactivity",
     ),
     Field(
         "cigarettes", "Cigarettes", "history", "cigs cigsperday cigarettesperday",
-        unit="a day", possible=(0, 150), usual=(0, 60), effect=0.015,
+        unit="a day", possible=(0, 150), usual=(0, 60),
     ),
     Field(
         "bmi", "Body mass index", "history", "bodymassindex",
-        unit="kg/m²", possible=(10, 100), usual=(16, 50), effect=0.02,
+        unit="kg/m²", possible=(10, 100), usual=(16, 50),
     ),
     Field(
         "diastolic_bp", "Resting diastolic pressure", "history",
         "diabp dbp diastolic diastolicbloodpressure diastolicpressure aplo",
-        unit="mm Hg", possible=(30, 200), usual=(50, 120), effect=0.005,
+        unit="mm Hg", possible=(30, 200), usual=(50, 120),
     ),
     Field(
         "resting_heart_rate", "Resting heart rate", "history", "heartrate restinghr pulse",
-        unit="beats/min", possible=(25, 220), usual=(45, 110), effect=0.005,
+        unit="beats/min", possible=(25, 220), usual=(45, 110),
     ),
     Field(
         "ldl", "LDL cholesterol", "blood", "ldlc ldlcholesterol ldllevel",
         unit="mg/dL", possible=(15, 800), usual=(40, 300), other_units=MMOL_CHOLESTEROL,
-        effect=0.006, beside_calcium=0.44,
     ),
     Field(
         "hdl", "HDL cholesterol", "blood", "hdlc hdlcholesterol hdllevel",
         unit="mg/dL", possible=(8, 200), usual=(20, 110), other_units=MMOL_CHOLESTEROL,
-        effect=-0.018,
     ),
     Field(
         "triglycerides", "Triglycerides", "blood", "tg trig triglyceride triglyceridelevel",
         unit="mg/dL", possible=(20, 5000), usual=(35, 900), other_units={"mmol/L": 88.57},
-        effect=0.001,
     ),
     Field(
         "glucose", "Glucose", "blood",
         "gluc bloodglucose fastingglucose bloodsugar fastingbloodsugar fbs",
         unit="mg/dL", possible=(35, 990), usual=(60, 400), other_units={"mmol/L": 18.016},
-        effect=0.005,
     ),
 )  # fmt: skip
 

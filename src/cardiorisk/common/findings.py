@@ -1,7 +1,9 @@
 """What the audit reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from cardiorisk.common.privacy import SMALLEST_CELL
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class Finding:
         How many rows it concerns, or 0 if it is not about rows.
     level : {"note", "repair", "warning"}
         A note informs, a repair changed what is read, and a warning needs the user's judgement.
+    private : str
+        Quoted cells, row numbers and counts under five. They could single out a patient, so they
+        are shown in the terminal and in Python, and never in a report or a saved result.
     """
 
     code: str
@@ -30,11 +35,16 @@ class Finding:
     why: str = ""
     rows: int = 0
     level: Literal["note", "repair", "warning"] = "note"
+    private: str = ""
 
     @property
     def message(self) -> str:
-        """`seen`, `done` and `why` as one text."""
-        return " ".join(filter(None, (self.seen, self.done, self.why)))
+        """The whole finding as one text, its private part included."""
+        return " ".join(filter(None, (self.seen, self.private, self.done, self.why)))
+
+    def shareable(self) -> "Finding":
+        """The finding with nothing that could single out a patient."""
+        return replace(self, private="", rows=self.rows if self.rows >= SMALLEST_CELL else 0)
 
     def to_dict(self) -> dict[str, object]:
         """Give the finding in plain values that JSON can hold.

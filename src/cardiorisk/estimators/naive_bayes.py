@@ -6,7 +6,7 @@ import numpy as np
 
 from cardiorisk.estimators.base import WeightedLearner
 from cardiorisk.estimators.parameters import COLUMNS, NOT_NEGATIVE, PROPORTION, one_of
-from cardiorisk.estimators.sample import Sample, weighted
+from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.bayes import Bayes
 
 # A class's variance is at least this share of the column's, so a lone value cannot veto the rest.
@@ -81,7 +81,7 @@ class NaiveBayes(WeightedLearner):
         Bayes
             The part's classifier.
         """
-        return self._learn(sample, weighted(membership, sample.weights), is_part=True)
+        return self._learn(sample, membership * sample.row_weights, is_part=True)
 
     def _learn(self, sample: Sample, weights: np.ndarray | None, is_part: bool) -> Bayes:
         X, levels = sample.X, sample.levels

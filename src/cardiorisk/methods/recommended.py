@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.estimators import AdditiveLogistic
 from cardiorisk.estimators.additive import Expectation
@@ -28,14 +29,11 @@ def fit_additive(training: TrainingSet) -> Additive:
 def _learner(fields: Sequence[str]) -> AdditiveLogistic:
     """The learner for columns that are these fields; '' marks a column of unknown meaning."""
     has_calcium = "vessels" in fields  # fluoroscopy counts the calcified vessels
-    known = (FIELDS.get(name) for name in fields)
-    return AdditiveLogistic(
-        [
-            Expectation(
-                each.effect, each.usual, each.beside_calcium if has_calcium else 1, each.firm
-            )
-            if each
-            else None
-            for each in known
-        ]
-    )
+    return AdditiveLogistic([_expectation(name, has_calcium) for name in fields])
+
+
+def _expectation(name: str, has_calcium: bool) -> Expectation | None:
+    if (effect := EFFECTS.get(name)) is None:
+        return None
+    share = effect.beside_calcium if has_calcium else 1
+    return Expectation(effect.log_odds, FIELDS[name].usual, share, effect.firm)

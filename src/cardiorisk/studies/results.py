@@ -80,4 +80,5 @@ class ValidationResult(CohortSummary):
 
 
 def cohort_summary(cohort: Cohort) -> CohortSummary:
-    return cast(CohortSummary, cohort.summary())
+    findings = [finding.shareable().to_dict() for finding in cohort.findings]
+    return cast(CohortSummary, cohort.summary() | {"findings": findings})

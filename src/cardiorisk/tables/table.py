@@ -23,6 +23,9 @@ class Table:
     frame: pd.DataFrame
     findings: list[Finding] = field(default_factory=list)
     faults: dict[int, str] = field(default_factory=dict)  # rows that do not fit the header
+    # What the file says of itself, by header: a column in words, and the meaning of its codes.
+    variable_labels: dict[str, str] = field(default_factory=dict)
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # by a cell's `key`
 
     @cached_property
     def cells(self) -> dict[str, Cells]:

@@ -1,0 +1,57 @@
+"""What is asked when no reading of a table is safe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One possible answer, and the option or the codebook lines that give it."""
+
+    meaning: str
+    option: tuple[str, object] | None = None  # a keyword and its value
+    codebook: str = ""  # TOML
+
+    def to_dict(self) -> dict[str, str]:
+        given = {"option": self.option and option(*self.option), "codebook": self.codebook}
+        return {"answer": self.meaning} | {name: text for name, text in given.items() if text}
+
+    def __str__(self) -> str:
+        if self.option:
+            return f"  {self.meaning}: {option(*self.option)}"
+        lines = "".join(f"\n      {line}" for line in self.codebook.splitlines())
+        return f"  {self.meaning}: put this in a {option('codebook')} file{lines}"
+
+
+@dataclass(frozen=True)
+class Question:
+    column: str  # the header that it is about, or '' if it asks for one
+    question: str
+    answers: tuple[Answer, ...]
+
+    def to_dict(self) -> dict[str, object]:
+        answers = [answer.to_dict() for answer in self.answers]
+        return {"column": self.column, "question": self.question, "answers": answers}
+
+    def __str__(self) -> str:
+        return "\n".join([self.question, *map(str, self.answers)])
+
+
+class QuestionsError(InputError):
+    """A table that cannot be read until the user answers.
+
+    Parameters
+    ----------
+    questions : list of Question
+        Everything that one run could ask. They are kept as `questions`.
+    """
+
+    def __init__(self, questions: Sequence[Question]) -> None:
+        super().__init__("\n\n".join(map(str, questions)), column=questions[0].column)
+        self.questions = list(questions)
+
+    def __reduce__(self) -> tuple[type, tuple[list[Question]]]:
+        return type(self), (self.questions,)
