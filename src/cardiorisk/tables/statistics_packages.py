@@ -3,6 +3,12 @@
 import io
 import re
 
+import numpy as np
+import pandas as pd
+
+from cardiorisk.common.findings import Finding
+from cardiorisk.common.spelling import key, tidy
+from cardiorisk.common.wording import listed, quoted
 from cardiorisk.tables import limits
 from cardiorisk.tables.parsers import import_extra, parsing
 from cardiorisk.tables.table import Table, table_of
@@ -20,13 +26,50 @@ def statistics_format(head: bytes) -> str:
 
 
 def read_statistics_file(data: bytes, kind: str) -> Table:
-    """The table, with each code replaced by its value label."""
+    """The table of codes, with the labels that the file gives its columns and their values."""
     package = {"sav": "SPSS", "dta": "Stata"}.get(kind, "SAS")
     read = getattr(import_extra("pyreadstat", "stats", package), f"read_{kind}")
+    # Stata and SAS mark a missing value with a letter, but SPSS with a number like any other.
+    options = {"user_missing": True} if kind == "sav" else {}
     with parsing(package):
         metadata = read(io.BytesIO(data), metadataonly=True)[1]
         limits.check_shape(metadata.number_rows or 0, metadata.number_columns)
-        frame, metadata = read(io.BytesIO(data))
-    for header, labels in metadata.variable_value_labels.items():
-        frame[header] = frame[header].astype(object).replace(labels)
-    return table_of(frame, list(frame.columns), [])
+        frame, metadata = read(io.BytesIO(data), **options)
+    value_labels = {
+        name: {key(code): tidy(label) for code, label in labels.items()}
+        for name, labels in metadata.variable_value_labels.items()
+    }
+    findings = _blank_declared_missing(frame, metadata.missing_ranges, value_labels)
+    table = table_of(frame, list(frame.columns), findings)
+    table.value_labels = {tidy(name): labels for name, labels in value_labels.items() if labels}
+    table.variable_labels = {
+        tidy(name): tidy(label) for name, label in metadata.column_names_to_labels.items() if label
+    }
+    return _with_labels_for_codes(table)
+
+
+def _with_labels_for_codes(table: Table) -> Table:
+    for header, labels in table.value_labels.items():
+        cells = table.frame[header].astype(object)
+        table.frame[header] = cells.map(key).map(labels).fillna(cells)
+    return table
+
+
+def _blank_declared_missing(
+    frame: pd.DataFrame, ranges: dict[str, list[dict]], value_labels: dict[str, dict[str, str]]
+) -> list[Finding]:
+    """Blank the codes that the file declares to be missing, and label them so."""
+    touched, names = np.zeros(len(frame), dtype=bool), []
+    for name, spans in ranges.items():
+        is_missing = np.any([frame[name].between(each["lo"], each["hi"]) for each in spans], axis=0)
+        single_codes = [each["lo"] for each in spans if each["lo"] == each["hi"]]
+        codes = map(key, [*single_codes, *frame[name][is_missing].unique()])
+        value_labels.setdefault(name, {}).update(dict.fromkeys(filter(None, codes), "missing"))
+        if is_missing.any():
+            frame[name] = frame[name].mask(is_missing)
+            touched |= is_missing
+            names.append(quoted(name))
+    if not names:
+        return []
+    seen = f"The file declares some codes of {listed(names, 12)} to be missing values."
+    return [Finding("declared-missing", seen, "They are read as missing.", rows=int(touched.sum()))]

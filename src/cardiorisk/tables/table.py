@@ -1,7 +1,7 @@
 """A raw table: cells as the file has them, under unique headers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -49,7 +49,9 @@ class Table:
             return self
         seen = f"Skipped {counted(int(again.sum()), 'repeat')} of the header."
         blanked = self.frame.mask(np.broadcast_to(again[:, None], self.frame.shape))
-        return Table(blanked, [*self.findings, Finding("repeated-header", seen)])
+        return replace(
+            self, frame=blanked, findings=[*self.findings, Finding("repeated-header", seen)]
+        )
 
     def require(self, name: str, keyword: str) -> str:
         """The header that is `name`, which the user gave through the option `keyword`."""
