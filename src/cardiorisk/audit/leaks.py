@@ -21,7 +21,7 @@ def drop_leaks(state: AuditState) -> None:
     leaks = {
         at: finding
         for at, column in enumerate(state.columns)
-        if column.source not in state.stated_columns
+        if not state.is_trusted(column.source)
         and (finding := _gives_outcome_away(column, state.matrix[:, at], y))
     }
     if len(leaks) == len(state.columns):

@@ -27,7 +27,7 @@ def find_site_column(state: AuditState) -> None:
     cells = state.table.cells
     named = (each for each in cells if names_site(each) and cells[each].cardinality <= MAX_SITES)
     header = state.site_header or next(named, "")
-    is_taken = header in (*state.stated.dropped, state.target)
+    is_taken = header in (*state.stated.dropped, *state.stated.trusted, state.target)
     if is_taken and state.options.site:
         raise InputError(
             f"{option('site')} names {quoted(header)}, which is "

@@ -102,6 +102,19 @@ class AuditState:
         taken = {self.target, self.site_header, self.id_header}
         return {header: cells for header, cells in self.table.cells.items() if header not in taken}
 
+    def predictor_candidates(self) -> dict[str, Cells]:
+        """The columns without a role that the user has neither dropped nor passed over."""
+        stated = self.stated
+        return {
+            header: cells
+            for header, cells in self.cells_without_role().items()
+            if header not in stated.dropped and (header in stated.kept or not stated.kept)
+        }
+
+    def is_trusted(self, header: str) -> bool:
+        """Whether the user has said that this column is a legitimate predictor."""
+        return header in self.stated.trusted or header in self.stated_columns
+
     def to_cohort(self) -> Cohort:
         """The result, once every stage has run."""
         codebook = Codebook(
@@ -126,5 +139,5 @@ class AuditState:
             patient_id=self.patient_id,
             findings=self.findings,
             population=self.population,
-            setting=self.setting,
+            setting=self.options.setting or self.setting,
         )

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
+from cardiorisk.clinical.setting import Setting
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
-from cardiorisk.common.wording import listed
+from cardiorisk.common.wording import listed, quoted
 
 
 @dataclass
@@ -19,12 +20,22 @@ class ReadingOptions:
         The outcome column, if its name does not show it.
     positive : value or list, optional
         The outcome value that means disease. Separate several with commas.
+    negative : value or list, optional
+        The outcome values that mean no disease. Rows with any other value are then left out.
     site : str, optional
         The column that names each patient's hospital.
     patient_id : str, optional
         The column that ties several rows to one patient.
     drop : str or list, optional
         Columns to leave out. Separate several with commas.
+    keep : str or list, optional
+        The only predictors. None of them is doubted as a leak.
+    trust : str or list, optional
+        Doubtful columns to keep beside all the other predictors.
+    trust_rows : bool
+        Keep the rows that look interpolated between other rows.
+    setting : str, optional
+        Where the patients were seen, which decides the published scores that suit them.
     codebook : path, optional
         A TOML file that explains columns and codes; `audit --write` drafts one.
     sheet : str, optional
@@ -35,12 +46,25 @@ class ReadingOptions:
 
     target: str | None = None
     positive: list[str] = field(default_factory=list)
+    negative: list[str] = field(default_factory=list)
     site: str | None = None
     patient_id: str | None = None
     drop: list[str] = field(default_factory=list)
+    keep: list[str] = field(default_factory=list)
+    trust: list[str] = field(default_factory=list)
+    trust_rows: bool = False
+    setting: Setting | None = None
     codebook: Path | None = None
     sheet: str | None = None
     as_is: bool = False
+
+    def __post_init__(self) -> None:
+        if self.setting not in (None, *get_args(Setting)):
+            raise InputError(
+                f"{option('setting')} is {quoted(self.setting)}; "
+                f"expected {listed(get_args(Setting), last='or')}.",
+                option="setting",
+            )
 
     @classmethod
     def of(cls, **keywords: Any) -> Self:
@@ -53,7 +77,7 @@ class ReadingOptions:
                 option=unknown[0],
             )
         given = {name: value for name, value in keywords.items() if value is not None}
-        for name in given.keys() & {"positive", "drop"}:
+        for name in given.keys() & {"positive", "negative", "drop", "keep", "trust"}:
             given[name] = _as_list(given[name])
         if "codebook" in given:
             given["codebook"] = Path(given["codebook"])

@@ -1,5 +1,6 @@
 """What the user's options and codebook say of a table's columns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -8,6 +9,7 @@ from cardiorisk.cohort.codebook_file import CodebookFile
 from cardiorisk.cohort.inference import as_category
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
 from cardiorisk.common.spelling import key, word
 from cardiorisk.common.wording import quoted
 from cardiorisk.tables.limits import MAX_CATEGORIES
@@ -15,9 +17,14 @@ from cardiorisk.tables.table import Table
 
 
 def dropped_columns(table: Table, names: list[str]) -> list[str]:
-    """The headers that `drop` names, each alone or several with commas between."""
+    """The headers that `drop` names."""
+    return named_columns(table, names, "drop")
+
+
+def named_columns(table: Table, names: list[str], keyword: str) -> list[str]:
+    """The headers that an option names, each alone or several with commas between."""
     parts = (part for name in names for part in ([name] if table.find(name) else name.split(",")))
-    return [table.require(part, "drop") for part in parts]
+    return [table.require(part, keyword) for part in parts]
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,25 @@ class StatedRoles:
     site: str = ""
     patient_id: str = ""
     dropped: list[str] = field(default_factory=list)
+    negative: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # the only predictors, if there are any
+    trusted: list[str] = field(default_factory=list)  # legitimate predictors, `kept` among them
+
+    def __post_init__(self) -> None:
+        roles = dict.fromkeys(self.dropped, "dropped") | {
+            self.target: "the outcome",
+            self.site: "the hospital",
+            self.patient_id: "the patient's id",
+        }
+        for header in self.trusted:
+            if header in roles:
+                keyword = "keep" if header in self.kept else "trust"
+                raise InputError(
+                    f"{option(keyword)} names {quoted(header)}, which is also {roles[header]}. "
+                    "Give it one role.",
+                    column=header,
+                    option=keyword,
+                )
 
 
 def _is_clean_export(table: Table, book: CodebookFile) -> bool:
@@ -53,18 +79,30 @@ def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> S
     target = header(options.target, "target", book.target)
     is_codebooks_target = not book.target or table.find(book.target) == target
     in_cells = set(table.cells[target].keys) if target else set()
-    values = options.positive or map(str, book.positive if is_codebooks_target else [])
+    positive = options.positive or map(str, book.positive if is_codebooks_target else [])
+    kept = named_columns(table, options.keep, "keep")
+    trusted = kept + named_columns(table, options.trust, "trust")
+    # A drafted codebook drops the doubtful columns, and an option overrules a codebook.
+    dropped_by_book = [
+        each for name in book.drop if (each := header(None, "", name)) not in trusted
+    ]
     return StatedRoles(
-        target,
-        [
-            part
-            for each in values
-            for part in ([each] if key(each) in in_cells else each.split(","))
-        ],
-        header(options.site, "site", book.site),
-        header(options.patient_id, "patient_id", book.patient_id),
-        dropped_columns(table, options.drop) + [header(None, "", name) for name in book.drop],
+        target=target,
+        positive=_split_values(positive, in_cells),
+        negative=_split_values(options.negative, in_cells),
+        site=header(options.site, "site", book.site),
+        patient_id=header(options.patient_id, "patient_id", book.patient_id),
+        dropped=dropped_columns(table, options.drop) + dropped_by_book,
+        kept=kept,
+        trusted=trusted,
     )
+
+
+def _split_values(values: Iterable[str], in_cells: set[str]) -> list[str]:
+    """Commas separate values, unless the whole text is a value."""
+    return [
+        part for each in values for part in ([each] if key(each) in in_cells else each.split(","))
+    ]
 
 
 def _is_typo(name: str, table: Table, book: CodebookFile) -> bool:

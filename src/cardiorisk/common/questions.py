@@ -14,14 +14,22 @@ class Answer:
     meaning: str
     option: tuple[str, object] | None = None  # a keyword and its value
     codebook: str = ""  # TOML
+    further: tuple[tuple[str, object], ...] = ()  # options that must go with `option`
+
+    @property
+    def typed(self) -> str:
+        """The options as the user would type them."""
+        return (
+            " ".join(option(*each) for each in (self.option, *self.further)) if self.option else ""
+        )
 
     def to_dict(self) -> dict[str, str]:
-        given = {"option": self.option and option(*self.option), "codebook": self.codebook}
+        given = {"option": self.typed, "codebook": self.codebook}
         return {"answer": self.meaning} | {name: text for name, text in given.items() if text}
 
     def __str__(self) -> str:
         if self.option:
-            return f"  {self.meaning}: {option(*self.option)}"
+            return f"  {self.meaning}: {self.typed}"
         lines = "".join(f"\n      {line}" for line in self.codebook.splitlines())
         return f"  {self.meaning}: put this in a {option('codebook')} file{lines}"
 
