@@ -3,4 +3,5 @@
 from typing import Literal
 
 # "referred": already sent for invasive angiography, so that disease is common among them.
-Setting = Literal["referred", "unstated"]
+# "unreferred": seen for chest pain before any such choice was made.
+Setting = Literal["referred", "unreferred", "unstated"]

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
+from cardiorisk.cohort.outcome_meaning import OutcomeMeaning, outcome_meaning
 from cardiorisk.common.wording import counted
 
 OutcomeKind = Literal["binary"]
@@ -36,6 +37,21 @@ class Outcome:
         return replace(self, event=self.event[rows])
 
     @property
+    def meaning(self) -> OutcomeMeaning:
+        """The words for it, and for the patients with and without it."""
+        return outcome_meaning(self.description)
+
+    @property
+    def is_coronary(self) -> bool:
+        """Whether it is known to be coronary disease, now or later."""
+        return self.meaning.is_coronary
+
+    @property
+    def is_future(self) -> bool:
+        """Whether it is known to happen after the predictors are measured."""
+        return self.meaning.is_future
+
+    @property
     def strata(self) -> np.ndarray:
         """Codes from 0 that every fold and subsample keeps in balance."""
         return self.event
@@ -63,7 +79,7 @@ class Outcome:
     def tally(self) -> str:
         """The counts in words.
 
-        >>> Outcome(np.array([0, 1, 1])).tally()
+        >>> Outcome(np.array([0, 1, 1]), "disease = 1").tally()
         '3 patients, 2 with disease'
         """
-        return f"{counted(len(self), 'patient')}, {self.events:,} with disease"
+        return f"{counted(len(self), 'patient')}, {self.events:,} {self.meaning.with_it}"
