@@ -33,6 +33,7 @@ _CONDITIONS = [
     )
 ]
 _CORONARY = re.compile(r"\b(coronary|angiogra\w+|angina|acs|n?stemi)\b")
+_NARROWING = re.compile(r"\b(narrowing|stenos[ie]s)\b")
 _LATER = re.compile(r"\b(incident|future|follow ?up|develop\w*|mace|readmi\w+|recurr\w+)\b")
 _NUMBERS = {"one": "1", "two": "2", "three": "3", "five": "5", "ten": "10", "thirty": "30"}
 _UNITS = {"d": "day", "w": "week", "m": "month", "y": "year"}
@@ -127,7 +128,7 @@ def _worded(name: str, words: str) -> OutcomeMeaning:
     if _DEATH in found or _HORIZON.search(words) or _LATER.search(words):
         groups = "who had the event", "who did not", "Event", "No event"
         return OutcomeMeaning(name, *groups, "will have it", is_coronary, is_future=True)
-    if any(each.endswith("disease") for each in found):
+    if _NARROWING.search(words) or any(each.endswith("disease") for each in found):
         groups = "with disease", "without disease", "Disease", "No disease"
         return OutcomeMeaning(name, *groups, "have it", is_coronary)
     return OutcomeMeaning(name, is_coronary=is_coronary)
