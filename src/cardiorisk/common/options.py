@@ -1,5 +1,6 @@
 """Naming an option in a message as its reader would type it: a keyword or a flag."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,7 +16,7 @@ def as_keyword(name: str, value: object) -> str:
 def as_flag(name: str, value: object) -> str:
     """An option as command users type it."""
     flag = f"--{name.replace('_', '-')}"
-    return flag if value is None or value is True else f"{flag} {value}"
+    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
 
 _spelling: ContextVar[Spelling] = ContextVar("spelling", default=as_keyword)

@@ -159,7 +159,7 @@ def _next_of(waiting: deque[int]) -> int | None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Runner]:
-    from joblib import Parallel, delayed, parallel_config
+    from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
     try:
         from distributed import Client
@@ -177,8 +177,12 @@ def _cluster(address: str) -> Iterator[Runner]:
 
     def run(shared: Any, tasks: Sequence[Task], advance: Advance) -> list[Any]:
         # As a task's result, unlike scattered data, it is remade if its worker is lost.
-        held = client.submit(partial(copy, shared), pure=False)
-        parallel = Parallel(n_jobs=-1, batch_size=1, pre_dispatch="all", return_as="generator")
+        # On a cluster that is down to one thread, joblib runs the tasks in this process instead.
+        is_remote = effective_n_jobs(-1) > 1
+        held = client.submit(partial(copy, shared), pure=False) if is_remote else shared
+        parallel = Parallel(
+            -1 if is_remote else 1, batch_size=1, pre_dispatch="all", return_as="generator"
+        )
         results = []
         for result in parallel(delayed(partial(_call, task))(held) for task in tasks):
             results.append(result)
