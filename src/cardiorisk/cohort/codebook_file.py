@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from cardiorisk.clinical.fields import FIELDS
+from cardiorisk.clinical.setting import Setting
 from cardiorisk.clinical.units import unit_named
 from cardiorisk.cohort.codebook import Codebook, Column
 from cardiorisk.common.documents import Strict, first_problem, read_toml
@@ -62,6 +63,8 @@ class CodebookFile(Strict):
     site: str = ""
     patient_id: str = ""
     drop: list[str] = []
+    keep: list[str] = []
+    setting: Setting = "unstated"
     columns: dict[str, Entry] = {}
 
 

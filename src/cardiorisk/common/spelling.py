@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from functools import lru_cache
+from typing import Any
 
 BLANKS = frozenset(
     {"", "?", "-", "--", "–", "—", "na", "n/a", "n.a", "nan", "<na>", "nat", "null", "#n/a"}
@@ -43,6 +44,16 @@ def key(cell: object, signs: bool = False) -> str:
     return text if unit or not abs(value) < LARGEST else f"{value + 0.0:.15g}"
 
 
+def literal(cell: object) -> str:
+    """As `key`, but text such as "NA" or "-" stands for itself. Only an empty cell gives ''."""
+    return key(cell) or (tidy(cell).casefold() if isinstance(cell, str) else "")
+
+
+def is_sas_zero(number: Any) -> Any:
+    """Whether a number, or each of an array, is 16 ** -65, as some programs read SAS's zero."""
+    return (number > 5.39e-79) & (number < 5.41e-79)
+
+
 @lru_cache(maxsize=4096)
 def word(text: str) -> str:
     """Only the letters, digits and comparison signs of a header or keyword."""
@@ -65,6 +76,7 @@ def quantity(text: str) -> tuple[float, str]:
     else:
         digits = match["plain"] or re.sub("[, ']", "", match["grouped"])
     value = float(match["sign"] + digits)
+    value = 0.0 if is_sas_zero(value) else value
     return (value, match["unit"] or match["currency"]) if math.isfinite(value) else (math.nan, "")
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cardiorisk.common.spelling import LARGEST, key, quantity
+from cardiorisk.common.spelling import LARGEST, is_sas_zero, key, quantity
 
 
 class Cells:
@@ -46,7 +46,15 @@ class Cells:
         for position in np.flatnonzero(~np.isfinite(numbers)):
             number, unit = quantity(key(self.distinct[position]))
             numbers[position] = np.nan if unit else number
+        numbers[is_sas_zero(numbers)] = 0
         return np.where(np.abs(numbers) < LARGEST, numbers, np.nan)
+
+    @cached_property
+    def tally(self) -> tuple[np.ndarray, np.ndarray]:
+        """The different bare numbers in order, and how many rows hold each."""
+        is_number = ~np.isnan(self.numbers)
+        values, index = np.unique(self.numbers[is_number], return_inverse=True)
+        return values, np.bincount(index, self.counts[is_number]).astype(int)
 
     @cached_property
     def texts(self) -> dict[int, str]:

@@ -1,0 +1,129 @@
+"""Finding the numbers that stand for a missing value.
+
+A number's look only makes it a suspect. It is a code if it also stands apart from its column.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cardiorisk.clinical.fields import Field
+from cardiorisk.common.spelling import key, word
+
+if TYPE_CHECKING:
+    from cardiorisk.tables.cells import Cells
+
+_RUNS = [int(digit * length) for digit in "6789" for length in range(2, 8)]
+_NEAR_NINES = [10**length - less for length in range(2, 8) for less in (2, 3, 4)]
+_DECIMALS = [9.99, 99.9, 99.99, 999.9, 999.99, 9999.9, 88.8, 888.8]
+LONG_CODES = frozenset({*_RUNS, *_NEAR_NINES, *_DECIMALS})
+ANSWER_CODES = (7, 8, 9)  # after a short list of answers: don't know, not asked, refused
+_SUSPECTS = np.array([*LONG_CODES, *ANSWER_CODES, *range(-9, 0), *(-code for code in LONG_CODES)])
+_NO_ANSWER = re.compile(
+    r"(dont|donot|doesnt|doesnot)know.*|dk|refus.*|declined.*|no(answer|response|data).*|missing.*"
+    r"|not(applicable|asked|ascertained|answered|known|stated|sure)|unsure|prefernot.*|skipped"
+)
+
+MIN_SCALE_VALUES = 8  # fewer distinct values do not show where a scale ends
+MIN_SPIKE_ROWS = 3  # a rare value does not occur so often by chance
+SPIKE_RATIO = 10  # within the range, a code is this many times as common as its neighbours
+NEIGHBOURS = 5  # on each side
+MIN_GAP = 0.1  # of the code: a spike that is nearer to the other values may be their ceiling
+TAIL_DEVIATIONS = 4  # a bell-shaped measurement has no spike this far out
+# A list of answers ends on one that many gave, whereas a count tails off.
+MIN_LAST_ANSWER_ROWS, MIN_LAST_ANSWER_SHARE = 10, 0.05
+MAX_NO_ANSWER_SHARE = 0.3
+
+
+def says_no_answer(label: str) -> bool:
+    """Whether a value label is "Refused", "Don't know" or the like."""
+    return not key(label, True) or bool(_NO_ANSWER.fullmatch(word(label)))
+
+
+def missing_keys(
+    cells: "Cells", labels: Mapping[str, str] | None = None, field: Field | None = None
+) -> list[str]:
+    """The keys of a column's codes for a missing value, by its labels and by its structure."""
+    labels = labels or {}
+    apart = map(key, codes_apart(*cells.tally, field))
+    # A label such as "99 or older" shows that its number is real.
+    found = {text for text in apart if text not in labels.get(text, "")}
+    return sorted(found | {text for text, label in labels.items() if says_no_answer(label)})
+
+
+def codes_apart(values: np.ndarray, counts: np.ndarray, field: Field | None = None) -> list[float]:
+    """The codes among a column's distinct numbers, which are in order, with their counts."""
+    is_suspect = np.isin(values, _SUSPECTS)
+    if not is_suspect.any() or (~is_suspect).sum() < 2:
+        return []
+    ordinary = np.flatnonzero(~is_suspect)
+    body = slice(ordinary[0], ordinary[-1] + 1)
+    rest, rows = values[body], counts[body]
+    codes = [
+        values[at]
+        for at in np.flatnonzero(is_suspect)
+        if (
+            _is_code_below(values[at], counts[at], rest)
+            if at < body.start
+            else _is_code_above(values[at], counts[at], rest, rows, field)
+            if at >= body.stop
+            else _is_spike_within(at, values, counts)
+        )
+    ]
+    # A scale that runs on from 6 to 7, or from -1 to -2, has not ended.
+    return [] if _continues_scale(codes, values) else codes
+
+
+def _continues_scale(codes: list[float], values: np.ndarray) -> bool:
+    real = np.setdiff1d(values, codes)
+    return any(code in ANSWER_CODES and code - 1 in real for code in codes)
+
+
+def _is_code_below(code: float, count: int, rest: np.ndarray) -> bool:
+    if code > 0:
+        return False
+    if rest[0] < 0:
+        return bool(rest[0] - code > 2 * np.ptp(rest))
+    if code <= -7 or rest[0] > np.ptp(rest) / 4 > 0.25:
+        return True
+    # A real scale that reaches -1 or -2 is short, or thins out on the way.
+    return len(rest) > 2 * MIN_SCALE_VALUES and count >= 2 * MIN_SPIKE_ROWS and code == -1
+
+
+def _is_code_above(
+    code: float, count: int, rest: np.ndarray, rows: np.ndarray, field: Field | None
+) -> bool:
+    gap, span = code - rest[-1], np.ptp(rest)
+    if code in ANSWER_CODES:
+        is_list = rest[0] in (0, 1) and (np.diff(rest) == 1).all()
+        ends_abruptly = rows[-1] >= max(MIN_LAST_ANSWER_ROWS, MIN_LAST_ANSWER_SHARE * rows.sum())
+        is_minor = count <= MAX_NO_ANSWER_SHARE * rows.sum()
+        return bool(is_list and gap > 1 and is_minor and (ends_abruptly or len(rest) == 2))
+    if gap > 4 * span:
+        return True
+    if len(rest) < MIN_SCALE_VALUES or count < MIN_SPIKE_ROWS or gap < MIN_GAP * code:
+        return False
+    if gap > span or code > 100:
+        return True
+    # Under 100 it may be a percentage, as a stenosis of 99 is.
+    if field:
+        return code > field.usual[1]
+    mean = np.average(rest, weights=rows)
+    deviation = np.sqrt(np.average((rest - mean) ** 2, weights=rows))
+    return bool(rest[0] > 0 and code > mean + TAIL_DEVIATIONS * deviation and gap > deviation)
+
+
+def _is_spike_within(at: int, values: np.ndarray, counts: np.ndarray) -> bool:
+    """999 among values that run into the thousands."""
+    around = np.delete(counts[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1], min(at, NEIGHBOURS))
+    is_long = values[at] > 100 and len(around) > NEIGHBOURS
+    return bool(is_long and counts[at] >= SPIKE_RATIO * np.median(around))
+
+
+def impossible_codes(field: Field, cells: "Cells", scale: float = 1) -> list[str]:
+    """The keys of the usual stand-ins that are in this column and that nobody can have."""
+    codes = np.intersect1d(cells.numbers, [0, -1, -9, *_RUNS, *(-code for code in _RUNS)])
+    low, high = field.possible
+    return [key(code) for code in codes if not low <= code * scale <= high]
