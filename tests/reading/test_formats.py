@@ -4,7 +4,6 @@ import json
 import sys
 import zipfile
 
-import arff
 import openpyxl
 import pandas as pd
 import pyreadstat
@@ -42,13 +41,10 @@ def workbook(path, **sheets):
             table.to_excel(writer, sheet_name=name, startrow=2, startcol=1, index=False)
 
 
-ARFF = {
-    "relation": "x",
-    "attributes": [
-        (name, "NUMERIC" if kind.kind in "if" else "STRING") for name, kind in TABLE.dtypes.items()
-    ],
-    "data": TABLE.to_numpy().tolist(),
-}
+ATTRIBUTES = "".join(
+    f"@attribute {name} {'numeric' if kind.kind in 'if' else 'string'}\n"
+    for name, kind in TABLE.dtypes.items()
+)
 SAVED_AS = {
     "semicolons and decimal commas": TABLE.to_csv(index=False, sep=";", decimal=","),
     "three decimals after a comma": TABLE.to_csv(
@@ -79,7 +75,8 @@ SAVED_AS = {
     "JSON": TABLE.to_json(orient="records"),
     "JSON lines": TABLE.to_json(orient="records", lines=True),
     "wrapped JSON": json.dumps({"patients": TABLE.to_dict("records")}),
-    "ARFF": arff.dumps(ARFF),
+    "ARFF": f"@relation x\n{ATTRIBUTES}@data\n"
+    + TABLE.to_csv(index=False, header=False, na_rep="?"),
     "Excel": lambda path: workbook(path, notes=pd.DataFrame({"about": ["x"]}), data=TABLE),
     "Parquet": TABLE.to_parquet,
     "SPSS": lambda path: pyreadstat.write_sav(TABLE, path),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO, cast
 from cardiorisk.cli.patient import show_patient
 from cardiorisk.cli.terminal import log, log_findings, show_json
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.outcome_meaning import outcome_meaning
 from cardiorisk.cohort.patients import NewPatients
 from cardiorisk.cohort.records import Records
 from cardiorisk.common.errors import InputError
@@ -131,7 +132,8 @@ def _score_blocks(
             advance()
         for stream in json_streams:
             stream.write("\n]\n")
-    log(f"Scored {rows - errors:,} of {counted(rows, 'row')} for the risk of {model.outcome}.")
+    outcome = outcome_meaning(model.outcome).name
+    log(f"Scored {rows - errors:,} of {counted(rows, 'row')} for the risk of {outcome}.")
     log(f"{population_statement(model.specification)} {NOT_A_DEVICE}")
     if out:
         log(f"Wrote {out}")

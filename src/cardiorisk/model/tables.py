@@ -11,6 +11,7 @@ from pandas.api.internals import create_dataframe_from_blocks
 from cardiorisk.audit.loading import resolve
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.intake import Intake
+from cardiorisk.cohort.outcome_meaning import outcome_meaning
 from cardiorisk.cohort.patients import NewPatients
 from cardiorisk.cohort.records import MOST_LISTED_ROWS, Records, as_record
 from cardiorisk.common.errors import InputError
@@ -115,7 +116,7 @@ def scored_csv(engine: RiskEngine, table: Table, patients: NewPatients, header: 
     results = dict(zip(_COLUMNS, _result_columns(engine, patients), strict=True))
     results["low"] = np.floor(results["low"] * 1e4) / 1e4
     results["high"] = np.ceil(results["high"] * 1e4) / 1e4
-    outcome = engine.specification.codebook.outcome
+    outcome = outcome_meaning(engine.specification.codebook.outcome).name
     results["risk_of"] = np.array([outcome, ""], dtype=object)[np.isnan(results["risk"]) * 1]
     own = table.frame.copy(deep=False)
     for name in results:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from cardiorisk.common.findings import Finding
 from cardiorisk.common.spelling import key, tidy
 from cardiorisk.common.wording import listed, quoted
 from cardiorisk.tables import limits
+from cardiorisk.tables.encoding import encoding_of
 from cardiorisk.tables.parsers import import_extra, parsing
 from cardiorisk.tables.table import Table, table_of
 
@@ -30,9 +32,11 @@ def read_statistics_file(data: bytes, kind: str) -> Table:
     package = {"sav": "SPSS", "dta": "Stata"}.get(kind, "SAS")
     read = getattr(import_extra("pyreadstat", "stats", package), f"read_{kind}")
     # Stata and SAS mark a missing value with a letter, but SPSS with a number like any other.
-    options = {"user_missing": True} if kind == "sav" else {}
+    options: dict[str, object] = {"user_missing": True} if kind == "sav" else {}
     with parsing(package):
-        metadata = read(io.BytesIO(data), metadataonly=True)[1]
+        if kind == "xport":
+            options["encoding"] = _transport_encoding(read, data)
+        metadata = read(io.BytesIO(data), metadataonly=True, **options)[1]
         limits.check_shape(metadata.number_rows or 0, metadata.number_columns)
         frame, metadata = read(io.BytesIO(data), **options)
     value_labels = {
@@ -73,3 +77,13 @@ def _blank_declared_missing(
         return []
     seen = f"The file declares some codes of {listed(names, 12)} to be missing values."
     return [Finding("declared-missing", seen, "They are read as missing.", rows=int(touched.sum()))]
+
+
+def _transport_encoding(read: Callable, data: bytes) -> str | None:
+    """A SAS transport file declares none. Latin-1 brings out the bytes of its text unchanged."""
+    frame, metadata = read(io.BytesIO(data), encoding="latin1")
+    cells = (
+        cell for _, each in frame.select_dtypes(exclude="number").items() for cell in set(each)
+    )
+    texts = map(str, [*metadata.column_names, *metadata.column_labels, *cells])
+    return encoding_of(" ".join(text for text in texts if not text.isascii()).encode("latin1"))

@@ -1,5 +1,6 @@
 """A raw table: cells as the file has them, under unique headers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +15,9 @@ from cardiorisk.common.spelling import key, tidy, word
 from cardiorisk.common.wording import counted, listed, quoted
 from cardiorisk.tables.cells import Cells
 from cardiorisk.tables.limits import check_shape
+
+UNNAMED = "unnamed_"  # and its position, for a column with no header
+REDCAP_STATUS = "Complete?"  # ends every form of an export with labels
 
 
 @dataclass
@@ -39,19 +43,21 @@ class Table:
 
     def without_repeated_headers(self) -> "Table":
         """Files that were joined end to end repeat their header. Those rows become blank."""
-        again = np.ones(len(self.frame), dtype=bool)
-        for header in self.frame.columns[-2:]:
-            cells = self.cells[header]
-            again &= np.isin(
-                cells.index, [at for at, text in cells.texts.items() if text == key(header)]
-            )
-        if not again.any() or self.frame.shape[1] < 2:
+        again, echoes = np.ones(len(self.frame), dtype=bool), []
+        for header, cells in self.cells.items():
+            if header.startswith(UNNAMED) or not key(header):
+                continue
+            positions = [at for at, text in cells.texts.items() if text == key(header)]
+            echoes.append(np.isin(cells.index, positions))
+            again &= echoes[-1]
+            if not again.any():
+                return self
+        # Where each name is also one of its column's values, a patient can spell the header.
+        if len(echoes) < 2 or all((each & ~again).any() for each in echoes):
             return self
-        seen = f"Skipped {counted(int(again.sum()), 'repeat')} of the header."
+        finding = skipped_rows("repeated-header", "the repeats of the header", int(again.sum()))
         blanked = self.frame.mask(np.broadcast_to(again[:, None], self.frame.shape))
-        return replace(
-            self, frame=blanked, findings=[*self.findings, Finding("repeated-header", seen)]
-        )
+        return replace(self, frame=blanked, findings=[*self.findings, finding])
 
     def require(self, name: str, keyword: str) -> str:
         """The header that is `name`, which the user gave through the option `keyword`."""
@@ -67,17 +73,35 @@ class Table:
         return header
 
 
-def table_of(frame: pd.DataFrame, headers: Sequence[object], findings: list[Finding]) -> Table:
-    """Name the columns, dropping those with neither name nor content and exact repeats."""
+def skipped_rows(code: str, what: str, count: int) -> Finding:
+    """The finding that accounts for rows of a file that are no patients."""
+    return Finding(
+        code, f"Skipped {what}.", rows=count, private=f"That is {counted(count, 'row')}."
+    )
+
+
+def table_of(
+    frame: pd.DataFrame,
+    headers: Sequence[object],
+    findings: list[Finding],
+    descriptions: Sequence[str] = (),
+    is_whole: bool = True,
+) -> Table:
+    """Name the columns, dropping exact repeats and those with neither name nor content.
+
+    A block that is not the whole table keeps its blank columns, which a later block may fill.
+    """
     check_shape(0, len(headers))
-    findings = list(findings)
+    names, findings = list(map(tidy, headers)), list(findings)
+    if REDCAP_STATUS in names:
+        names = _numbered(names, findings)
     kept: dict[str, int] = {}
     first_spelt: dict[str, int] = {}
-    for at, header in enumerate(map(tidy, headers)):
+    for at, header in enumerate(names):
         series = frame.iloc[:, at]
-        if not header and not Cells(series).filled.any():
+        if not header and is_whole and not Cells(series).filled.any():
             continue
-        header = header or f"unnamed_{at + 1}"
+        header = header or f"{UNNAMED}{at + 1}"
         twin = first_spelt.setdefault(header.casefold(), at)
         if twin == at:
             kept[header] = at
@@ -90,4 +114,23 @@ def table_of(frame: pd.DataFrame, headers: Sequence[object], findings: list[Find
                 "different values. Rename or remove one.",
                 column=header,
             )
-    return Table(frame.iloc[:, list(kept.values())].set_axis(list(kept), axis=1), findings)
+    labels = {header: descriptions[at] for header, at in kept.items() if at < len(descriptions)}
+    frame = frame.iloc[:, list(kept.values())].set_axis(list(kept), axis=1)
+    return Table(frame, findings, variable_labels=labels)
+
+
+def _numbered(names: list[str], findings: list[Finding]) -> list[str]:
+    """REDCap's labels repeat from form to form. Each repeat gets a number, and a finding."""
+    counts: Counter[str] = Counter()
+    numbered, repeated = [], []
+    for name in names:
+        counts[name.casefold()] += bool(name)
+        count = counts[name.casefold()]
+        numbered.append(f"{name} #{count}" if count > 1 else name)
+        if count == 2 and name != REDCAP_STATUS:
+            repeated.append(quoted(name))
+    if repeated:
+        seen = f"Several of REDCap's forms have a column {listed(repeated, last='or')}."
+        done = "The first keeps the name, and the others end in #2, #3 and so on."
+        findings.append(Finding("repeated-label", seen, done, level="warning"))
+    return numbered

@@ -1,4 +1,4 @@
-"""Files of text: telling JSON, ARFF and delimited tables apart, and reading the first two."""
+"""Files of text: telling JSON, ARFF and delimited tables apart, and reading JSON."""
 
 import io
 import json
@@ -6,18 +6,20 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-import charset_normalizer
 import pandas as pd
 
 from cardiorisk.common.errors import InputError
 from cardiorisk.tables import limits
 from cardiorisk.tables.archives import BLOCK_BYTES, Opener
+from cardiorisk.tables.arff import read_arff
 from cardiorisk.tables.delimited import read_delimited
+from cardiorisk.tables.encoding import encoding_of
 from cardiorisk.tables.parsers import parsing
 from cardiorisk.tables.table import Table, table_of
+from cardiorisk.tables.thousands import settled_by_column
 
 
-def read_text(opener: Opener, most_whole: int) -> Iterator[Table]:
+def read_text(opener: Opener, most_whole: int, most_cells: int | None) -> Iterator[Table]:
     """Yield the table in blocks. JSON and ARFF are parsed whole, up to `most_whole` characters."""
     with _decoded(opener) as text:
         start = text.read(BLOCK_BYTES)
@@ -25,11 +27,11 @@ def read_text(opener: Opener, most_whole: int) -> Iterator[Table]:
         if re.match(r"\ufeff?\s*(\[\s*[{\[\]]|\{\s*\")", start):
             yield _json(text, most_whole)
         elif re.search(r"(?im)^[ \t]*@attribute\s", start):
-            yield _arff(text, most_whole)
+            yield read_arff(_document(text, most_whole))
         elif re.search(r"[\x01-\x08]|\A\s*(%PDF|<!?[?a-zA-Z]+[ >])", start[:4096]):
             raise _not_a_table()
         else:
-            yield from read_delimited(text)
+            yield from read_delimited(text, most_cells)
 
 
 def _not_a_table() -> InputError:
@@ -44,12 +46,9 @@ def _decoded(opener: Opener) -> io.TextIOWrapper:
     with opener() as stream:
         stretches = iter(partial(stream.read, BLOCK_BYTES), b"")
         sample = next((each for each in stretches if not each.isascii()), b"")
-        while not sample[-1:].isascii() and (more := stream.read(2)) and len(sample) < 2**21:
-            sample += more
-    best = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None:
+    if not (encoding := encoding_of(sample)):
         raise _not_a_table()
-    return io.TextIOWrapper(opener(), encoding=best.encoding)
+    return io.TextIOWrapper(opener(), encoding=encoding)
 
 
 def _document(text: io.TextIOWrapper, limit: int) -> str:
@@ -66,18 +65,10 @@ def _json(text: io.TextIOWrapper, limit: int) -> Table:
         records = json.loads(f"[{','.join(lines)}]" if is_lines else document)
     if isinstance(records, dict):
         lists = [value for value in records.values() if isinstance(value, list)]
-        records = lists[0] if len(lists) == 1 else None if lists else [records]
+        is_nested = lists or all(isinstance(value, dict) for value in records.values())
+        records = lists[0] if len(lists) == 1 else None if is_nested else [records]
     if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
         raise InputError("JSON must be a list of records, one object for each patient.")
     limits.check_shape(len(records), len({name for each in records for name in each}))
     frame = pd.DataFrame(records, dtype=object)
-    return table_of(frame, list(frame.columns), [])
-
-
-def _arff(text: io.TextIOWrapper, limit: int) -> Table:
-    import arff
-
-    with parsing("ARFF"):
-        document = arff.loads(_document(text, limit))
-    names = [name for name, _ in document["attributes"]]
-    return table_of(pd.DataFrame(document["data"], columns=names, dtype=object), names, [])
+    return settled_by_column(table_of(frame, list(frame.columns), []))
