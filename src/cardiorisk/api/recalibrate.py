@@ -52,12 +52,12 @@ def recalibrate(
     model : Model or path, optional
         By default the built-in model.
     prevalence : float, optional
-        The local share with disease, instead of `data`.
+        The local share with the outcome, instead of `data`.
 
     Returns
     -------
     Model
-        A copy that records the change.
+        A copy that records the change; `describe` gives it with its cross-validated gain.
 
     Examples
     --------

@@ -9,10 +9,10 @@ import pandas as pd
 
 from cardiorisk.api.outputs import Outputs
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.common.findings import Finding
 from cardiorisk.common.keywords import takes_keywords_of
 from cardiorisk.model.file import load_model
 from cardiorisk.model.model import Model
-from cardiorisk.studies.config import DEFAULT_THRESHOLD
 from cardiorisk.studies.external import CohortSource
 from cardiorisk.studies.results import ValidationResult
 from cardiorisk.studies.validation import run_validation
@@ -29,12 +29,15 @@ class Validation(Outputs):
         Every figure, as validation.json holds it.
     predictions : DataFrame
         Each patient's risk by the model and by the guideline scores.
+    findings : list of Finding
+        What the audit found, with the quoted cells that `results` leaves out.
     """
 
     file_names = ("validation.html", "validation.json", "validation.csv")
 
     results: ValidationResult
     predictions: pd.DataFrame
+    findings: list[Finding]
     inputs: tuple[Path, ...]
 
     @cached_property
@@ -53,7 +56,7 @@ def validate(
     data: CohortSource,
     model: Model | str | Path | None = None,
     *,
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: float | None = None,
     **reading: Any,
 ) -> Validation:
     """Score a saved model on patients with known outcomes.
@@ -64,13 +67,13 @@ def validate(
         What `load` returns, or anything that it takes.
     model : Model or path, optional
         By default the built-in model.
-    threshold : float
-        The risk from which a patient is called sick.
+    threshold : float, optional
+        The risk from which a patient is called positive; by default the model's own.
 
     Returns
     -------
     Validation
-        The figures, each patient's risk and the report.
+        The verdict, the figures, each patient's risk and the report.
 
     Examples
     --------
@@ -81,4 +84,5 @@ def validate(
     results, predictions, cohort = run_validation(
         data, model, threshold, ReadingOptions.of(**reading)
     )
-    return Validation(results, predictions, (*cohort.inputs, *([model.path] if model.path else [])))
+    inputs = (*cohort.inputs, *([model.path] if model.path else []))
+    return Validation(results, predictions, cohort.findings, inputs)

@@ -8,7 +8,6 @@ from cardiorisk.cli.terminal import log_written, show, show_json, show_table
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.report import wording
-from cardiorisk.report.formats import METRICS, figure
 
 if TYPE_CHECKING:
     from cardiorisk.model.description import ModelDescription
@@ -51,15 +50,12 @@ def describe(
 
 
 def show_model(about: "ModelDescription") -> None:
-    show(f"{about['method']}: the risk of {about['outcome']}")
+    show(f"{about['method']}: the risk of {about['wording']['name']}")
     show(about["setting"])
-    figures = about["training"]["held_out"]
-    shown = (
-        f"{METRICS[name]} {figure(figures[name], name)}"
-        for name in ("auroc", "accuracy")
-        if name in figures
+    show(wording.own_study_sentence(about))
+    show(
+        f"A patient is called positive from a risk of {wording.threshold_text(about['threshold'])}."
     )
-    show(f"Held out in its study: {', '.join(shown)}.")
     if about["holds_patient_rows"]:
         show(wording.HOLDS_ROWS)
     show()

@@ -16,5 +16,8 @@ CostsFile = Annotated[
     Path | None,
     Parameter(help="A TOML file of local test prices and the harms of wrong diagnoses."),
 ]
-Threshold = Annotated[float, Parameter(help="The risk from which a patient is called sick.")]
+Threshold = Annotated[
+    float | None,
+    Parameter(help="The risk from which a patient is called positive; by default the model's."),
+]
 Jobs = Annotated[int | None, Parameter(help="Processes to use; by default one per core, up to 8.")]

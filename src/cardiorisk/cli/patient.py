@@ -12,7 +12,8 @@ def show_patient(summary: PatientSummary, population: str) -> None:
     show(population)
     for warning in summary["warnings"]:
         show(f"Warning: {warning}", "  ")
-    _show_reasons(summary["reasons"])
+    if summary["reasons"]:
+        _show_reasons(summary["reasons"])
     if summary["missing"]:
         show(summary["missing"], "  ")
     for score in summary["guidelines"]:

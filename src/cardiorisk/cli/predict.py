@@ -27,7 +27,7 @@ def predict(
     out
         Write the table with its risks to this CSV or JSON file.
     prevalence
-        The local share with disease, as a fraction, if it differs from the model's.
+        The local share with the outcome, as a fraction, if it differs from the model's.
     codebook
         A TOML file that explains columns and codes; `audit --write` drafts one.
     drop

@@ -26,11 +26,12 @@ def recalibrate(
     out
         The model file to write.
     prevalence
-        The local share with disease, as a fraction.
+        The local share with the outcome, as a fraction.
     """
     from cardiorisk.api.recalibrate import recalibrate_with
     from cardiorisk.common.files import refuse_overwrite
     from cardiorisk.model.file import load_model
+    from cardiorisk.report.verdict import recalibration_conclusion
     from cardiorisk.report.wording import HOLDS_ROWS
 
     loaded, reading = load_model(model), reading or ReadingOptions()
@@ -42,9 +43,8 @@ def recalibrate(
     if json:
         show_json(about)
     else:
-        line = about["recalibrations"][-1]
-        show(about["setting"])
-        show(f"New log-odds = {line['intercept']:+.3f} + {line['slope']:.3f} × old log-odds.")
+        for sentence in recalibration_conclusion(loaded.describe(), about):
+            show(sentence)
     if moved.holds_rows:
         log(f"Warning: {HOLDS_ROWS}")
     log_written([out])

@@ -1,7 +1,7 @@
 """`cardiorisk study`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -9,7 +9,8 @@ from cardiorisk.cli.parameters import Json, ReadingFlags
 from cardiorisk.cli.terminal import log, log_findings, log_written, show, show_json, show_table
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.report import wording
-from cardiorisk.report.formats import METRICS, figure
+from cardiorisk.report.conclusions import study_conclusion
+from cardiorisk.report.formats import METRICS, figure, number
 from cardiorisk.studies.config import StudyConfig
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ def show_study(results: "StudyResult") -> None:
     comparison = results["comparison"]
     metrics = list(dict.fromkeys([comparison["ranked_by"], "auroc", "accuracy", "brier"]))
     marks = {comparison["best"]: "best"} | dict.fromkeys(comparison["tied_with_best"], "tied")
+    none: dict[str, Any] = {"auroc": 0.5, "auroc_within_site": 0.5, **results["no_model"]}
     show_table(
         ["Method", *(METRICS[each] for each in metrics), ""],
         [
@@ -66,8 +68,9 @@ def show_study(results: "StudyResult") -> None:
             + [marks.get(name, "")]
             for name in comparison["ranking"]
         ]
+        + [["(no model)", *(number(none[each], each) for each in metrics)]]
         + [[name, "failed"] for name in results["failures"]],
     )
-    for sentence in wording.study_conclusion(results):
+    for sentence in study_conclusion(results):
         show()
         show(sentence)

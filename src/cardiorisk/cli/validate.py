@@ -1,20 +1,15 @@
 """`cardiorisk validate`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cardiorisk.cli.terminal import finding_line, show, show_table
-from cardiorisk.report import wording
+from cardiorisk.cli.parameters import Json, ModelFile, ReadingFlags, Threshold
+from cardiorisk.cli.terminal import log_findings, log_written, show, show_json, show_table
+from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.report.formats import METRICS, figure
-from cardiorisk.studies.config import DEFAULT_THRESHOLD
 
 if TYPE_CHECKING:
     from cardiorisk.studies.results import ValidationResult
-
-from pathlib import Path
-
-from cardiorisk.cli.parameters import Json, ModelFile, ReadingFlags, Threshold
-from cardiorisk.cli.terminal import log, log_written, show_json
-from cardiorisk.cohort.options import ReadingOptions
 
 
 def validate(
@@ -23,7 +18,7 @@ def validate(
     *,
     model: ModelFile = None,
     out: Path = Path("cardiorisk-validation"),
-    threshold: Threshold = DEFAULT_THRESHOLD,
+    threshold: Threshold = None,
     json: Json = False,
     reading: ReadingFlags = None,
 ) -> None:
@@ -40,16 +35,21 @@ def validate(
 
     api.Validation.check_folder(out, [])
     result = api.validate(data, model, threshold=threshold, **vars(reading or ReadingOptions()))
-    for finding in result.results["findings"]:
-        log(finding_line(finding), " " * 9)
+    log_findings(result.findings)
     paths = result.save(out)
     (show_json if json else show_validation)(result.results)
     log_written(paths)
 
 
 def show_validation(results: "ValidationResult") -> None:
-    rows = [[METRICS[name], figure(each, name)] for name, each in results["metrics"].items()]
-    show_table(["Figure", "Value (95% interval)"], rows)
-    for sentence in wording.validation_conclusion(results):
+    from cardiorisk.report.verdict import validation_conclusion  # loads NumPy
+
+    own = results["own_study"]
+    rows = [
+        [METRICS[name], figure(each, name), figure(own[name], name) if name in own else ""]
+        for name, each in results["metrics"].items()
+    ]
+    show_table(["Figure", "Here (95% interval)", "In its own study"], rows)
+    for sentence in validation_conclusion(results):
         show()
         show(sentence)

@@ -82,9 +82,14 @@ GUIDELINES = {
 
 
 def applicable(fields: Sequence[str], setting: Setting) -> list[str]:
-    """The scores whose fields all exist, for patients in this setting."""
+    """The scores whose fields all exist, for patients in this setting.
+
+    Where it is unstated, a score that tells settings apart is given for each, since the one for the
+    wrong setting would be too easy to beat.
+    """
     return [
         name
         for name, score in GUIDELINES.items()
-        if set(score.fields) <= set(fields) and score.referred in (None, setting == "referred")
+        if set(score.fields) <= set(fields)
+        and (setting == "unstated" or score.referred in (None, setting == "referred"))
     ]

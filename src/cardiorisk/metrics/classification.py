@@ -3,6 +3,7 @@
 import numpy as np
 from typing_extensions import TypedDict
 
+from cardiorisk.metrics.grouping import is_few
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure, figure, proportion, undefined
 
@@ -33,6 +34,16 @@ def classification(held: HeldOut, called: np.ndarray) -> Classification:
         "npv": right_among(~called),
         "f1": figure(*f1) if f1 else undefined(),
     }
+
+
+def shareable_classification(held: HeldOut, called: np.ndarray) -> Classification:
+    """Without the predictive value of a call that only a few patients get."""
+    figures = classification(held, called)
+    if is_few(len(np.unique(held.group[called]))):
+        figures["precision"] = undefined()
+    if is_few(len(np.unique(held.group[~called]))):
+        figures["npv"] = undefined()
+    return figures
 
 
 class Confusion(TypedDict):

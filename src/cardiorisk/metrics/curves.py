@@ -3,10 +3,11 @@
 import numpy as np
 from typing_extensions import TypedDict
 
+from cardiorisk.metrics.grouping import SafeGrouping, patient_weights
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure, proportion
 
-GRID = np.linspace(0, 1, 101)
+GRID = np.arange(101) / 100  # by division, so that 0.35 is the very number that a user would type
 PATIENTS_PER_BAND = 25  # fewer make a band's observed rate mostly noise
 MOST_BANDS = 10
 # A decision curve ends at four times the prevalence, within these: nobody acts only above that.
@@ -29,7 +30,7 @@ class DecisionCurves(TypedDict):
 
 
 class RiskHistogram(TypedDict):
-    edges: list[float]
+    edges: list[float]  # uneven where sparse bins are merged
     healthy: list[float]
     sick: list[float]
 
@@ -67,7 +68,11 @@ def roc_and_precision(held: HeldOut, risk: np.ndarray) -> RocCurves | None:
 def calibration_curve(held: HeldOut, risk: np.ndarray) -> list[CalibrationBand]:
     """The observed rate in two to ten bands of equal size, of 25 patients or more if possible."""
     bands = band_count(len(risk) / held.repeats)
-    band = np.searchsorted(np.quantile(risk, np.arange(1, bands) / bands), risk)
+    cuts = np.nextafter(np.quantile(risk, np.arange(1, bands) / bands), np.inf)
+    sizes_alone = SafeGrouping(
+        np.zeros(len(risk), dtype=int), patient_weights(held.patient, len(risk))
+    )
+    band = sizes_alone.bins(risk, np.array([0, *cuts, 1])).codes  # tied risks can leave one tiny
     return [
         {
             "predicted": float(risk[band == number].mean()),
@@ -96,12 +101,15 @@ def decision_curves(held: HeldOut, names: list[str]) -> DecisionCurves:
         name: _rounded(net_benefit(held.outcome.event, risk, thresholds))
         for name, risk in risks.items()
     }
-    return {"thresholds": thresholds.round(2).tolist(), "net_benefit": curves}
+    return {"thresholds": thresholds.tolist(), "net_benefit": curves}
 
 
 def risk_by_outcome(held: HeldOut, risk: np.ndarray) -> RiskHistogram:
-    edges = np.linspace(0, 1, 21)
-    healthy, sick = (np.histogram(risk[held.outcome.event == each], edges)[0] for each in (0, 1))
+    grouping = SafeGrouping(held.outcome.strata, patient_weights(held.patient, len(risk)))
+    edges, codes = grouping.bins(risk, GRID[::5])
+    healthy, sick = (
+        np.bincount(codes[held.outcome.event == each], minlength=len(edges) - 1) for each in (0, 1)
+    )
     return RiskHistogram(
         edges=_rounded(edges),
         healthy=_rounded(healthy / max(healthy.sum(), 1)),

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
+from cardiorisk.cohort.outcome import Outcome
 from cardiorisk.metrics.calibration import calibration
 from cardiorisk.metrics.classification import classification
 from cardiorisk.metrics.discrimination import discrimination
@@ -23,3 +25,13 @@ _FAMILIES: dict[str, Callable[[HeldOut, np.ndarray, float], Mapping[str, Any]]] 
 def all_metrics(held: HeldOut, risk: np.ndarray, threshold: float) -> dict[str, Figure]:
     families = (_FAMILIES[name](held, risk, threshold) for name in held.outcome.metrics)
     return {name: value for family in families for name, value in family.items()}
+
+
+class NoModel(TypedDict):
+    accuracy: float  # of calling everybody whatever most patients are
+    brier: float  # of giving everybody the prevalence as their risk
+
+
+def no_model(outcome: Outcome) -> NoModel:
+    share = outcome.prevalence
+    return NoModel(accuracy=max(share, 1 - share), brier=share * (1 - share))

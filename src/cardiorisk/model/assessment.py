@@ -19,6 +19,10 @@ from cardiorisk.predictors.base import Step, apply_steps
 from cardiorisk.predictors.guidelines import guideline_steps
 
 DECADE = 10  # a score that is tabled by decade of age is not stretched further than one
+NO_BETTER_THAN_CHANCE = (
+    "This model was no better than chance in its own study, so this risk says nothing about the "
+    "patient, and neither do its reasons. Do not act on it."
+)
 
 
 class GuidelineScore(TypedDict):
@@ -39,6 +43,9 @@ class Assessment(TypedDict):
     missing: list[str]
     contributions: dict[str, float]
     warnings: list[str]
+    beats_chance: Annotated[
+        bool, Field(description="If false, neither the risk nor the contributions mean anything.")
+    ]
     baseline: Annotated[
         float, Field(description="With the contributions, it sums to the risk's log-odds.")
     ]
@@ -69,7 +76,7 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
     figures = np.column_stack([found.risk, found.low, found.high]).tolist()
     warnings = warnings_by_row(engine, patients)
     tests, scores = candidate_tests(engine, X, found.log_odds), _guideline_scores(engine, X)
-    names = [column.name for column in columns]
+    names, beats_chance = [column.name for column in columns], engine.specification.beats_chance
 
     def assessment(row: int) -> Assessment:
         risk, low, high = figures[row]
@@ -84,6 +91,7 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
             missing=[name for at, name in enumerate(names) if at not in known],
             contributions={names[at]: effects[row][at] for at in known},
             warnings=warnings.get(row, []),
+            beats_chance=beats_chance,
             baseline=engine.baseline,
             values={names[at]: columns[at].show(value) for at, value in known.items()},
             tests=tests[row],
@@ -111,13 +119,16 @@ def _unscored(error: str, outcome: str) -> UnscoredRow:
 
 
 def warnings_by_row(engine: RiskEngine, patients: NewPatients) -> dict[int, list[str]]:
-    """Repairs, and values that the training patients give little or no experience of."""
+    """A model that is of no use, repairs, and values unlike those of the training patients."""
     warnings = defaultdict(list, {row: list(each) for row, each in patients.warnings.items()})
+    if not engine.specification.beats_chance:
+        for row in range(len(patients.matrix)):
+            warnings[row].insert(0, NO_BETTER_THAN_CHANCE)
     X, marked = patients.matrix, engine.extrapolated(patients.matrix)
     for at in np.flatnonzero(marked.any(axis=0)).tolist():
         column, profile = engine.columns[at], engine.specification.origin.profiles[at]
         if not profile.measured:
-            remark = "is ignored, because no training patient had it measured"
+            remark = f"was measured in fewer than {SMALLEST_CELL} training patients"
         elif profile.range:
             low, high = profile.range
             remark = f"is unlike the training patients, nearly all of whom had {low:g} to {high:g}"
@@ -138,6 +149,8 @@ def _guideline_steps(name: str, fields: tuple[str, ...]) -> list[Step]:
 
 def _guideline_scores(engine: RiskEngine, X: np.ndarray) -> dict[int, list[GuidelineScore]]:
     scores: dict[int, list[GuidelineScore]] = defaultdict(list)
+    if engine.specification.meaning.is_future:  # the scores are of disease that is there today
+        return scores
     fields = engine.specification.codebook.fields
     for name in applicable(fields, engine.specification.setting):
         score = GUIDELINES[name]

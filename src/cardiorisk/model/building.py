@@ -1,6 +1,7 @@
 """From a fitted method to a model whose file is known to give the same risks."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from cardiorisk.common.numerics import expit
 from cardiorisk.common.patterns import table_digest
 from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.version import __version__
+from cardiorisk.metrics.grouping import is_few, patient_weights
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.model.format import from_json, to_json
 from cardiorisk.model.model import Model
 from cardiorisk.model.specification import CalibrationLine, ColumnProfile, Origin, Specification
+from cardiorisk.model.threshold import Threshold
 from cardiorisk.predictors.additive import Additive
 from cardiorisk.predictors.pipeline import Pipeline
 
@@ -21,29 +24,37 @@ ROWS_CHECKED = 2000  # enough to show a fault in saving, and quick for any cohor
 SAME_RISK = 1e-9  # only the order of additions may differ
 
 
+class HeldOutResults(NamedTuple):
+    """What a model keeps of its cross-validation."""
+
+    metrics: dict[str, Figure]
+    threshold: Threshold
+    rule_out: float
+    line: tuple[np.ndarray, np.ndarray] | None  # of calibration, with its covariance
+
+
 def build_model(
-    cohort: Cohort,
-    name: str,
-    pipeline: Pipeline,
-    rule_out: float,
-    guide: Additive | None,
-    line: tuple[np.ndarray, np.ndarray] | None,
-    metrics: dict[str, Figure],
+    cohort: Cohort, name: str, pipeline: Pipeline, guide: Additive | None, held_out: HeldOutResults
 ) -> Model:
+    metrics, threshold, rule_out, line = held_out
     columns, X = cohort.codebook.columns, cohort.matrix
+    weights = patient_weights(cohort.patient_id, len(X))
     origin = Origin(
         name=cohort.name,
         population=cohort.population,
         setting=cohort.setting,
         patients=cohort.patients,
         events=cohort.events,
-        prevalence=cohort.events / cohort.patients,
+        prevalence=cohort.outcome.prevalence,
         sites=1 if cohort.site is None else cohort.site.nunique(),
         as_is=bool(cohort.options.get("as_is")),
         digest=table_digest(X),
         public_rows=cohort.public_patients,
-        profiles=[_profile(column, values) for column, values in zip(columns, X.T, strict=True)],
+        profiles=[
+            _profile(column, values, weights) for column, values in zip(columns, X.T, strict=True)
+        ],
         held_out={metric: dict(figure) for metric, figure in metrics.items()},  # type: ignore[arg-type]
+        threshold=threshold.risk,
     )
     specification = Specification(
         made_by=f"cardiorisk {__version__}",
@@ -52,6 +63,7 @@ def build_model(
         origin=origin,
         steps=list(pipeline.steps),  # type: ignore[arg-type]
         rule_out=rule_out,
+        threshold=threshold,
         guide=guide,
         held_out_line=line
         and CalibrationLine(intercept=line[0][0], slope=line[0][1], covariance=line[1]),
@@ -64,23 +76,30 @@ def build_model(
     return model
 
 
-def _profile(column: Column, values: np.ndarray) -> ColumnProfile:
-    values = values[~np.isnan(values)]
-    if not len(values):
-        return ColumnProfile(measured=0)
+def _profile(column: Column, values: np.ndarray, weights: np.ndarray) -> ColumnProfile:
+    known = ~np.isnan(values)
+    values, weights = values[known], weights[known]
+    if not len(values) or is_few(patients := weights.sum()):
+        return ColumnProfile(measured=False)
     if not column.is_measurement:
-        counts = np.bincount(values.astype(int), minlength=len(column.choices))
+        sizes = np.bincount(values.astype(int), weights, len(column.choices))
         return ColumnProfile(
-            measured=len(values), rare=np.flatnonzero(counts < SMALLEST_CELL).tolist()
+            measured=True, rare=np.flatnonzero(is_few(sizes) | (sizes == 0)).tolist()
         )
-    lowest, low, high, highest = np.quantile(values, [0.005, 0.1, 0.9, 0.995])
+    if patients < 2 * SMALLEST_CELL:
+        return ColumnProfile(measured=True)
+    # At least five patients lie at or beyond each end, so that no end is an outlier's value.
+    outer, inner = np.maximum([0.005, 0.1], (SMALLEST_CELL - 0.5) / patients)
+    lowest, low, high, highest = np.quantile(
+        values, [outer, inner, 1 - inner, 1 - outer], method="inverted_cdf", weights=weights
+    )
     digits = 1 - math.floor(math.log10(max(highest - lowest, abs(highest) / 100, 1e-9)))
     step = 10.0**-digits
     return ColumnProfile(
-        measured=len(values),
+        measured=True,
         range=(
             round(math.floor(lowest / step) * step, digits),
             round(math.ceil(highest / step) * step, digits),
         ),
-        middle=(round(low, digits), round(high, digits)),
+        middle=(round(float(low), digits), round(float(high), digits)),
     )

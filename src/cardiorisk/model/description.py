@@ -1,11 +1,13 @@
 """A model in words and tables."""
 
+from dataclasses import asdict
 from typing import cast
 
 from typing_extensions import TypedDict
 
 from cardiorisk.clinical.angina import ANGINA_QUESTIONS
 from cardiorisk.cohort.codebook import Column
+from cardiorisk.cohort.outcome_meaning import outcome_meaning
 from cardiorisk.common.options import option
 from cardiorisk.model.scoring import RiskEngine
 from cardiorisk.model.specification import ColumnProfile, Specification
@@ -21,6 +23,20 @@ class TrainingDescription(TypedDict):
     sites: int
     as_is: bool
     held_out: dict[str, dict[str, float | None]]
+    threshold: float | None  # at which those were taken, if that is on record
+
+
+class OutcomeWording(TypedDict):
+    """As `OutcomeMeaning` describes them."""
+
+    name: str
+    with_it: str
+    without: str
+    label_with: str
+    label_without: str
+    predicate: str
+    is_coronary: bool
+    is_future: bool
 
 
 class CategoryDescription(TypedDict):
@@ -50,6 +66,8 @@ class RecalibrationDescription(TypedDict):
     slope: float
     prevalence: float
     source: str
+    is_from_outcomes: bool
+    gain: dict[str, float] | None  # as in `RecalibrationGain`
 
 
 class ModelDescription(TypedDict):
@@ -57,6 +75,9 @@ class ModelDescription(TypedDict):
 
     method: str
     outcome: str
+    wording: OutcomeWording
+    beats_chance: bool
+    threshold: float
     setting: str  # the population statement
     prevalence: float
     training: TrainingDescription
@@ -69,11 +90,17 @@ class ModelDescription(TypedDict):
     equation: Equation | None
 
 
+def outcome_wording(description: str) -> OutcomeWording:
+    return cast(OutcomeWording, asdict(outcome_meaning(description)))
+
+
 def population_statement(specification: Specification) -> str:
     """The patients that the risks hold for."""
     origin, lines = specification.origin, specification.recalibrations
     who = origin.population or f"patients of {origin.name}"
     text = f"Trained on {origin.patients:,} {who}, of whom {origin.prevalence:.0%} had the outcome."
+    if not specification.beats_chance:
+        text += " Among them it was no better than chance."
     if lines:
         text += f" Recalibrated to {', then to '.join(line.source for line in lines)}."
     if origin.as_is:
@@ -90,6 +117,9 @@ def describe(engine: RiskEngine) -> ModelDescription:
     return ModelDescription(
         method=specification.method,
         outcome=specification.codebook.outcome,
+        wording=outcome_wording(specification.codebook.outcome),
+        beats_chance=specification.beats_chance,
+        threshold=specification.threshold.risk,
         setting=population_statement(specification),
         prevalence=specification.prevalence,
         training=cast(TrainingDescription, training),
@@ -110,6 +140,8 @@ def describe(engine: RiskEngine) -> ModelDescription:
                 slope=line.slope,
                 prevalence=line.prevalence,
                 source=line.source,
+                is_from_outcomes=bool(line.digest),
+                gain=line.gain.model_dump() if line.gain else None,
             )
             for line in specification.recalibrations
         ],
@@ -141,7 +173,7 @@ def in_full(engine: RiskEngine) -> str:
     specification = engine.specification
     return "\n".join(
         [
-            f"{specification.method}: the risk of {specification.codebook.outcome}",
+            f"{specification.method}: the risk of {specification.meaning.name}",
             population_statement(specification),
             *engine.pipeline.printed(engine.columns),
             *(

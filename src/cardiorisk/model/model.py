@@ -1,5 +1,6 @@
 """A loaded model. It needs NumPy alone; pandas is imported only for tables."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
@@ -13,12 +14,13 @@ from cardiorisk.cohort.records import Record, as_record
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import write_files
 from cardiorisk.common.numerics import expit, logit
-from cardiorisk.model.assessment import Assessment, assessments
+from cardiorisk.model.assessment import NO_BETTER_THAN_CHANCE, Assessment, assessments
 from cardiorisk.model.description import ModelDescription, describe, in_full
 from cardiorisk.model.format import to_json
 from cardiorisk.model.reading import new_intake
 from cardiorisk.model.scoring import RiskEngine
 from cardiorisk.model.specification import Recalibration, Specification
+from cardiorisk.model.threshold import Threshold
 from cardiorisk.tables.limits import MAX_UNPACKED
 
 if TYPE_CHECKING:
@@ -64,12 +66,17 @@ class Model:
 
     @property
     def prevalence(self) -> float:
-        """The share with disease among the patients that the risks hold for."""
+        """The share with the outcome among the patients that the risks hold for."""
         return self.specification.prevalence
 
     @property
+    def threshold(self) -> float:
+        """The risk from which a patient is called positive, and for which tests are planned."""
+        return self.specification.threshold.risk
+
+    @property
     def rule_out(self) -> float:
-        """The threshold that had 95% sensitivity in training."""
+        """The threshold that was set for 95% sensitivity in its study."""
         return float(expit(self.engine.recalibrate(logit(self.specification.rule_out))))
 
     @property
@@ -94,7 +101,14 @@ class Model:
         ------
         InputError
             If a value cannot be read, or the model has no such field.
+
+        Warns
+        -----
+        UserWarning
+            If the model is no better than chance.
         """
+        if not self.specification.beats_chance:
+            warnings.warn(NO_BETTER_THAN_CHANCE, stacklevel=2)
         patients = self.read_records([patient])
         patients.raise_first_error()
         return float(expit(self.engine.log_odds(patients.matrix)[0]))
@@ -237,7 +251,9 @@ class Model:
             return self
         return self._copy(self.specification, read_costs(path, self.columns))
 
-    def recalibrated(self, line: Recalibration, outcome: str = "") -> "Model":
+    def recalibrated(
+        self, line: Recalibration, outcome: str = "", threshold: Threshold | None = None
+    ) -> "Model":
         """Pass the log-odds through a further line.
 
         Parameters
@@ -245,6 +261,8 @@ class Model:
         line : Recalibration
         outcome : str, optional
             What the risks are then of, if that changes.
+        threshold : Threshold, optional
+            By default it stays, unless it was the prevalence, which it then follows.
 
         Returns
         -------
@@ -253,17 +271,18 @@ class Model:
         old = self.specification
         changes = {
             "recalibrations": [*old.recalibrations, line],
+            "threshold": threshold or old.threshold.at_prevalence(line.prevalence),
             "codebook": old.codebook.model_copy(update={"outcome": outcome or self.outcome}),
         }
-        return self._copy(old.model_copy(update=changes), self.engine.costs)
+        return self._copy(old.model_copy(update=changes), self.engine.local_costs)
 
     def at_prevalence(self, prevalence: float | None) -> "Model":
-        """Move the intercept to patients among whom disease is more or less common.
+        """Move the intercept to patients among whom the outcome is more or less common.
 
         Parameters
         ----------
         prevalence : float or None
-            Their share with disease, above 0 and below 1; None changes nothing.
+            Their share with the outcome, above 0 and below 1; None changes nothing.
 
         Returns
         -------
@@ -287,10 +306,12 @@ class Model:
             )
         )
         # What these two have worked out holds at any prevalence.
-        moved.engine.planner, moved.reader = self.engine.planner, self.reader
+        moved.reader = self.reader
+        if moved.threshold == self.threshold:
+            moved.engine.planner = self.engine.planner
         return moved
 
-    def _copy(self, specification: Specification, costs: Costs) -> "Model":
+    def _copy(self, specification: Specification, costs: Costs | None) -> "Model":
         copy = Model(specification, costs)
         copy.path = self.path
         return copy
@@ -326,7 +347,7 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The planner's and the reader's caches are left behind.
-        return Model, (self.specification, self.engine.costs), {"path": self.path}
+        return Model, (self.specification, self.engine.local_costs), {"path": self.path}
 
     def __str__(self) -> str:
         return in_full(self.engine)

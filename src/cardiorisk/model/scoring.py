@@ -9,6 +9,7 @@ from cardiorisk.clinical.costs import Costs
 from cardiorisk.common.numerics import Z, expit
 from cardiorisk.model.planner import Planner
 from cardiorisk.model.specification import CalibrationLine, Specification
+from cardiorisk.model.threshold import costs_at
 from cardiorisk.predictors.pipeline import Pipeline
 
 
@@ -27,18 +28,21 @@ class RiskEngine:
     """The arithmetic of a model: its pipeline, then each recalibration."""
 
     def __init__(self, specification: Specification, costs: Costs | None = None) -> None:
-        self.specification, self._costs = specification, costs
+        self.specification, self.local_costs = specification, costs
         self.columns = specification.codebook.columns
         self.pipeline = Pipeline(specification.steps)
 
     @cached_property
     def costs(self) -> Costs:
-        return self._costs or Costs()
+        return costs_at(self.local_costs or Costs(), self.specification.threshold.risk)
 
     @cached_property
     def planner(self) -> Planner | None:
+        """None if tests cannot be weighed, as when the risks that they would move mean nothing."""
         guide = self.pipeline.additive or self.specification.guide
-        return None if guide is None else Planner(guide, self.columns, self.costs)
+        if guide is None or not self.specification.beats_chance:
+            return None
+        return Planner(guide, self.columns, self.costs)
 
     @cached_property
     def baseline(self) -> float:

@@ -1,5 +1,6 @@
 """What a model file holds. docs/model-file.md describes it."""
 
+from collections.abc import Mapping
 from typing import Annotated, Self
 
 import numpy as np
@@ -7,18 +8,22 @@ from pydantic import Field, model_validator
 
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.cohort.codebook import Codebook
+from cardiorisk.cohort.outcome_meaning import OutcomeMeaning, outcome_meaning
+from cardiorisk.model.threshold import Threshold
 from cardiorisk.predictors.additive import Additive
 from cardiorisk.predictors.base import Floats, StoredData, require, require_shape
 from cardiorisk.predictors.pipeline import AnyStep, check_steps
 
 Share = Annotated[float, Field(gt=0, lt=1)]
+CHANCE = 0.5  # the AUROC of a coin toss
+FEWEST_FOR_A_SLOPE = 100  # patients of each outcome: the usual least (Vergouwe 2005)
 
 
 class ColumnProfile(StoredData):
     """One column among the training patients, rounded so that it shows no one's value."""
 
-    measured: int
-    range: tuple[float, float] | None = None  # of a measurement: all but the outer 1%
+    measured: bool  # in enough patients to tell of
+    range: tuple[float, float] | None = None  # of a measurement: all but the few at each end
     middle: tuple[float, float] | None = None  # all but the outer 20%
     rare: list[int] = Field(default_factory=list)  # codes seen in under 5 patients
 
@@ -38,6 +43,7 @@ class Origin(StoredData):
     public_rows: list[int]  # the UCI patients among them, by position in `uci`
     profiles: list[ColumnProfile]
     held_out: dict[str, dict[str, float | None]]  # cross-validated figures
+    threshold: float | None = None  # at which those were taken, if that is on record
 
 
 class CalibrationLine(StoredData):
@@ -58,12 +64,23 @@ class CalibrationLine(StoredData):
         return np.sqrt(np.abs(of_intercept + 2 * between * log_odds + of_slope * log_odds**2))
 
 
+class RecalibrationGain(StoredData):
+    """Cross-validated on the local patients."""
+
+    brier_before: float
+    brier_after: float
+    low: float  # a 95% interval of the change
+    high: float
+
+
 class Recalibration(CalibrationLine):
     slope: Annotated[float, Field(gt=0)]
     prevalence: Share
     source: str  # in words
     digest: str = ""  # of the local table, if there was one
     public_rows: list[int] = Field(default_factory=list)
+    setting: Setting | None = None  # of the local patients; a prevalence alone states none
+    gain: RecalibrationGain | None = None
 
 
 class Specification(StoredData):
@@ -74,7 +91,8 @@ class Specification(StoredData):
     codebook: Codebook
     origin: Origin
     steps: list[AnyStep]
-    rule_out: Annotated[float, Field(ge=0, le=1)]  # the risk with 95% sensitivity in training
+    rule_out: Annotated[float, Field(ge=0, le=1)]  # the risk with 95% held-out sensitivity
+    threshold: Threshold = Field(default_factory=Threshold)  # after any recalibrations
     # For a method other than `recommended`: an additive model that says how far each test moves
     # a risk, and the held-out calibration line, from which its intervals come.
     guide: Additive | None = None
@@ -93,10 +111,28 @@ class Specification(StoredData):
 
     @property
     def prevalence(self) -> float:
-        """The share with disease among the patients that the risks hold for."""
+        """The share with the outcome among the patients that the risks hold for."""
         return (self.recalibrations[-1] if self.recalibrations else self.origin).prevalence
 
     @property
     def setting(self) -> Setting:
-        """Where the risks hold. Recalibrating moves a model out of its training setting."""
-        return "unstated" if self.recalibrations else self.origin.setting
+        """Where the risks hold: that of the patients whose outcomes it was last fitted to."""
+        settings = [self.origin.setting, *(line.setting for line in self.recalibrations)]
+        return next(each for each in reversed(settings) if each)
+
+    @property
+    def meaning(self) -> OutcomeMeaning:
+        return outcome_meaning(self.codebook.outcome)
+
+    @property
+    def beats_chance(self) -> bool:
+        """False if its study could not tell it from a coin toss."""
+        figures = self.origin.held_out
+        low = figures.get(discrimination_metric(figures), {}).get("low")
+        return low is None or low > CHANCE
+
+
+def discrimination_metric(figures: Mapping[str, Mapping[str, object]]) -> str:
+    """AUROC within hospitals where it is defined, since recognising a hospital is no skill."""
+    has_sites = figures.get("auroc_within_site", {}).get("value") is not None
+    return "auroc_within_site" if has_sites else "auroc"

@@ -65,17 +65,18 @@ def summarise(assessment: Assessment, model: Model) -> PatientSummary:
         for test in assessment["tests"]
         if test is not best
     )
+    qualifier = interval if assessment["beats_chance"] else "No better than chance."
     return PatientSummary(
         probability=risk,
         in_hundred=round(100 * risk),
         risk=risk_text(risk),
         interval=interval,
-        headline=f"Risk of {assessment['outcome']}: {risk_text(risk)}"
+        headline=f"Risk of {model.specification.meaning.name}: {risk_text(risk)}"
         + (f" ({interval})" if interval else ""),
-        glance=f"Risk {risk_text(risk)}. {interval}".strip(),
-        frequency=_frequency(risk, model),
+        glance=f"Risk {risk_text(risk)}. {qualifier}".strip(),
+        frequency=_frequency(risk, model) if assessment["beats_chance"] else "",
         warnings=assessment["warnings"],
-        reasons=_reasons(assessment, labels),
+        reasons=_reasons(assessment, labels) if assessment["beats_chance"] else [],
         missing=_missing([labels[name] for name in assessment["missing"]]),
         guidelines=[
             {"label": score["label"], "risk": risk_text(score["risk"])}
@@ -127,7 +128,7 @@ def _frequency(risk: float, model: Model) -> str:
     many = {0: "Fewer than 1", 100: "More than 99"}.get(count, f"About {count}")
     is_local = bool(model.specification.recalibrations)
     where = f", where the prevalence is {100 * model.prevalence:.3g}%" if is_local else ""
-    return f"{many} in 100 such patients have it{where}."
+    return f"{many} in 100 such patients {model.specification.meaning.predicate}{where}."
 
 
 def _reasons(assessment: Assessment, labels: dict[str, str]) -> list[Reason]:
@@ -164,7 +165,12 @@ def _missing(labels: list[str]) -> str:
 
 def _advice(best: CandidateTest | None, model: Model) -> tuple[str, str]:
     if best is None:
-        return "None is worth its cost.", "No result is likely enough to change the decision."
+        costs = model.engine.costs
+        turn = costs.false_diagnosis / (costs.false_diagnosis + costs.missed_diagnosis)
+        return "None is worth its cost.", (
+            "No result is likely enough to change the decision, which turns at a risk of "
+            f"{100 * turn:.3g}%."
+        )
     cost = f"{best['cost']:g} {model.engine.costs.currency}".strip()
     return f"{best['label']}.", (
         f"It costs {cost} and could move the risk to between {risk_text(best['lowest'])} and "

@@ -3,6 +3,7 @@
 from cardiorisk.common.wording import counted, listed
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.report.formats import figure
+from cardiorisk.report.wording import threshold_sentence
 from cardiorisk.studies.results import StudyResult, ValidationResult
 
 _TOPICS = {
@@ -41,7 +42,7 @@ def _shared_answers(
     repairs = [
         each["code"].replace("-", " ") for each in results["findings"] if each["level"] == "repair"
     ]
-    gaps = sum(each["missing"] > 0 for each in columns)
+    gaps = sum(each["missing"] != 0 for each in columns)
     counts = f"{results['patients']:,} patients, {results['events']:,} with the outcome"
     moves = [each["source"] for each in model["recalibrations"]]
     return {
@@ -56,13 +57,12 @@ def _shared_answers(
         ),
         "12": "The saved model was applied unchanged. Identical rows count once in intervals.",
         "13": "No resampling or class weights, so risks keep their calibration.",
-        "15": f"The probability of {results['outcome']}. Classes use a threshold of "
-        f"{results['protocol']['threshold']:g}, fixed before the analysis.",
-        "20": "See The cohort.",
+        "15": f"The probability of {model['wording']['name']}. {threshold_sentence(results)}",
+        "20": "The baseline table describes them.",
         "21": f"{counts}.",
-        "22": "See The model; the model file holds it in full as plain data.",
+        "22": "The model file holds it in full as plain data.",
         "23": f"AUROC {figure(metrics['auroc'])}, Brier score {figure(metrics['brier'])}; "
-        "see Clinical validation for calibration, net benefit and subgroups.",
+        "calibration, net benefit and subgroups are reported too.",
         "24": f"Recalibrated to {listed(moves)}." if moves else "The model was not updated.",
         "27a": "An impossible or unreadable value is refused with its reason. A test that was not "
         "done is treated as unknown, and values unlike those in training get a warning.",

@@ -1,107 +1,157 @@
-"""Conclusions in plain words."""
+"""The sentences that studies and validations share, for the terminal, pages and manuscripts."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cardiorisk.common.options import option
-from cardiorisk.common.wording import counted, listed
+from cardiorisk.cohort.outcome_meaning import outcome_meaning
+from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.common.wording import counted
 from cardiorisk.report.formats import METRICS, figure, number, percent
 
 if TYPE_CHECKING:
     from cardiorisk.metrics.intervals import Figure
+    from cardiorisk.model.description import ModelDescription
     from cardiorisk.studies.results import StudyResult, ValidationResult
 
-LOW_SENSITIVITY = 0.3  # below it, the threshold is of little use
+Results: TypeAlias = "StudyResult | ValidationResult"
+
 NOT_A_DEVICE = "cardiorisk is a research tool, not a medical device."
 HOLDS_ROWS = "This model file embeds training patients' rows. Protect it as you do the data."
+TIED = (
+    "A method is “tied” if the interval of its gap to the best includes zero. That is about the "
+    "ranking figure alone: tied methods may still differ in calibration and at the threshold."
+)
+SMALL_GROUPS = (
+    f"A group with 1 to {SMALLEST_CELL - 1} patients of either outcome is merged with another, and "
+    "as few unknown values are counted with the commonest, so that no patient can be singled out."
+)
+MOST_FINDINGS_IN_OPENING = 4
 
 
 def headcount(summary: Mapping[str, Any]) -> str:
+    meaning, rows = outcome_meaning(summary["outcome"]), summary.get("rows", summary["patients"])
+    in_rows = f" in {rows:,} rows" if rows != summary["patients"] else ""
     return (
-        f"{summary['name']}: {counted(summary['patients'], 'patient')}, "
-        f"{summary['events']:,} with disease ({summary['outcome']})."
+        f"{summary['name']}: {counted(summary['patients'], 'patient')}{in_rows}, "
+        f"{summary['events']:,} {meaning.with_it} ({summary['outcome']})."
     )
 
 
-def study_conclusion(results: "StudyResult") -> list[str]:
-    comparison, saved = results["comparison"], results["model"]["method"]
-    best, metric, tied = comparison["best"], comparison["ranked_by"], comparison["tied_with_best"]
-    others = len(comparison["ranking"]) - 1
-    top = results["methods"][best]
+def threshold_text(risk: float) -> str:
+    return f"{100 * risk:.3g}%"
+
+
+def named_figure(shown: Mapping[str, Any], metric: str) -> str:
+    """Such as "an AUROC of 0.900 (0.850 to 0.950)"."""
     label = METRICS[metric]
-    text = f"On patients held out from training, the method “{best}” " + (
-        "scored best, with" if others else "has"
-    )
-    text += f" {'an' if label[0] == 'A' else 'a'} {label} of {figure(top[metric], metric)}."
-    if tied:
-        names = f"The other {others}" if len(tied) == others > 1 else listed(tied, most=4)
-        names = f"{len(tied)} of the other {others} methods" if 4 < len(tied) < others else names
-        text += f" {names} cannot be told apart from it with this many patients."
-    elif others:
-        text += " It is clearly ahead of the rest."
-    if metric != "brier" and (top[metric]["low"] or 0) <= 0.5:
-        text += " No method clearly beats chance, so no model from this table should be used."
-    sentences = [
-        text,
-        f"The saved model is “{saved}”. {_performance(results['methods'][saved], results)}",
-    ]
-
-    validation, cautions = results["validation"], []
-    if (away := validation["hospitals_held_out"]) and away["mean_auroc"] is not None:
-        cautions.append(
-            f"In a hospital that it never saw, expect an AUROC of about {away['mean_auroc']:.2f}."
-        )
-    size = validation["sample_size"]
-    if size["needed"] > size["patients"]:
-        cautions.append(
-            f"A model of this size calls for {size['needed']:,} patients by Riley's criteria, and "
-            f"the cohort has {size['patients']:,}."
-        )
-    if any(each["code"] == "as-is" for each in results["findings"]):
-        cautions.append(
-            f"The file was not repaired ({option('as_is', True)}), so these figures may be "
-            "inflated."
-        )
-    cautions += [f"{name} failed: {why}" for name, why in results["failures"].items()]
-    return [*sentences, *([" ".join(cautions)] if cautions else [])]
+    return f"{'an' if label[0] == 'A' else 'a'} {label} of {figure(shown, metric)}"
 
 
-def _performance(metrics: Mapping[str, "Figure"], results: "StudyResult | ValidationResult") -> str:
-    text = (
-        f"At a threshold of {100 * results['protocol']['threshold']:g}% it is right for "
-        f"{percent(metrics['accuracy']['value'])} of patients"
-    )
+def threshold_sentence(results: Results) -> str:
+    """The threshold, and the rule that chose it."""
+    protocol = results["protocol"]
+    reason = {
+        "stated": "as was specified",
+        "harms": "as follows from the specified harms of a missed and a false diagnosis",
+        "even": "the default",
+        "prevalence": "the outcome's prevalence where the model was fitted, since at 50% it would "
+        "be expected to miss most cases. It was not tuned on the patients' outcomes",
+    }[protocol["threshold_rule"]]
+    threshold = threshold_text(protocol["threshold"])
+    return f"A patient is called positive from a risk of {threshold}, {reason}."
+
+
+def performance_sentence(metrics: Mapping[str, "Figure"], results: Results) -> str:
+    """What the model does at the threshold, beside what no model at all would do."""
+    words, protocol, none = results["wording"], results["protocol"], results["no_model"]
     found, cleared = metrics["sensitivity"]["value"], metrics["specificity"]["value"]
     if found is None or cleared is None:
-        return text + "."
-    text += f": it finds {percent(found)} of those with disease"
-    text += f" and clears {percent(cleared)} of those without."
-    if found < LOW_SENSITIVITY:
-        text += " Few patients reach that threshold; the report's table shows lower ones."
+        return "Every patient has the same outcome, so no threshold can be judged."
+    why = " (the prevalence, since 50% would miss most cases)"
+    text = (
+        f"At a threshold of {threshold_text(protocol['threshold'])}"
+        f"{why if protocol['threshold_rule'] == 'prevalence' else ''} it finds {percent(found)} of "
+        f"the patients {words['with_it']} and clears {percent(cleared)} of those {words['without']}."
+    )
+    if found < 1 / 2:
+        text += " That misses most cases; the table of thresholds shows lower ones."
+    commoner = "positive" if results["prevalence"] > 1 / 2 else "negative"
+    return text + (
+        f" Its accuracy there is {percent(metrics['accuracy']['value'], 1)}, where calling "
+        f"everybody {commoner} scores {percent(none['accuracy'], 1)}. Its Brier score is "
+        f"{number(metrics['brier']['value'])}, where giving everybody the same risk scores "
+        f"{number(none['brier'])} (lower is better)."
+    )
+
+
+def calibration_sentence(metrics: Mapping[str, "Figure"], results: Results) -> str:
+    ratio, slope = results["validation"]["observed_over_expected"], metrics["calibration_slope"]
+    if ratio["value"] is None:
+        return ""
+    text = f"Observed over expected outcomes is {figure(ratio, 'ratio')}"
+    if slope["value"] is None:
+        return f"{text}, where 1 is ideal."
+    return (
+        f"{text} and the calibration slope is {figure(slope, 'calibration')}; 1 is ideal for both."
+    )
+
+
+def rule_out_sentence(results: Results) -> str:
+    row = results["validation"]["rule_out"]
+    if not row["threshold"]:
+        return "Too few patients had the outcome to set a rule-out threshold with 95% sensitivity."
+    text = (
+        f"The rule-out threshold, {threshold_text(row['threshold'])}, was set for 95% sensitivity"
+    )
+    how = (
+        "in the model's own study. Here it has"
+        if "verdict" in results
+        else "on the held-out risks. Set on the other folds and tried on each fold in turn, it has"
+    )
+    return (
+        f"{text} {how} a sensitivity of {figure(row['sensitivity'], 'sensitivity')} and rules out "
+        f"{percent(row['below'])} of patients."
+    )
+
+
+def guidelines_sentence(results: Results) -> str:
+    """Against the published score with the best Brier score, which is the hardest to beat."""
+    scores = results["validation"]["guidelines"].values()
+    if not scores:
+        return ""
+    best = min(scores, key=lambda score: score["metrics"]["brier"]["value"] or 0)
+    text = (
+        f"Against the published score that does best here ({best['label']}), the model changes "
+        f"the AUROC by {figure(best['added_auroc'], signed=True)} and the Brier score by "
+        f"{figure(best['added_brier'], signed=True)}."
+    )
+    if results["clinical_setting"] == "unstated":
+        text += " The setting was not stated, so the scores for every setting were tried."
     return text
 
 
-def _excludes(interval: "Figure", value: float) -> bool:
-    low, high = interval["low"], interval["high"]
-    return low is not None and high is not None and not low <= value <= high
+def findings_sentence(results: Results, leave_out: tuple[str, ...] = ()) -> str:
+    """The audit's weighty findings, which a reader must know before any figure."""
+    weighty = [
+        each["headline"]
+        for each in results["findings"]
+        if each["is_weighty"] and each["code"] not in leave_out
+    ]
+    if not weighty:
+        return ""
+    rest = len(weighty) - MOST_FINDINGS_IN_OPENING
+    more = [f"The audit lists {rest} more of such weight."] if rest > 0 else []
+    return " ".join(["From the audit:", *weighty[:MOST_FINDINGS_IN_OPENING], *more])
 
 
-def validation_conclusion(results: "ValidationResult") -> list[str]:
-    metrics = results["metrics"]
-    sentences = [each["message"] for each in results["findings"] if each["code"] == "not-external"]
-    sentences.append(
-        f"On these {results['patients']:,} patients the model has an AUROC of "
-        f"{figure(metrics['auroc'])}. {_performance(metrics, results)}"
-    )
-    text = (
-        f"Its mean risk is {percent(results['mean_risk'], 1)}, and "
-        f"{percent(results['events'] / results['patients'], 1)} have the outcome."
-    )
-    shift, slope = metrics["calibration_intercept"], metrics["calibration_slope"]
-    if shift["value"] is not None and _excludes(shift, 0):
-        text += f" It {'understates' if shift['value'] > 0 else 'overstates'} risk here;"
-        text += " recalibrating corrects that."
-    if slope["value"] is not None and _excludes(slope, 1):
-        text += f" Its risks are too {'extreme' if slope['value'] < 1 else 'cautious'}"
-        text += f" (calibration slope {number(slope['value'], 'calibration')})."
-    return [*sentences, text]
+def own_study_sentence(about: "ModelDescription") -> str:
+    """A saved model's held-out figures. Accuracy means nothing without its threshold."""
+    training = about["training"]
+    figures, threshold = training["held_out"], training["threshold"]
+    shown = [
+        f"{METRICS[name]} {figure(figures[name], name)}"
+        for name in ("auroc", "brier", *(("sensitivity", "specificity") if threshold else ()))
+        if name in figures
+    ]
+    at = f", the last two at a threshold of {threshold_text(threshold)}" if threshold else ""
+    return f"Held out in its study: {', '.join(shown)}{at}." if shown else ""

@@ -3,10 +3,10 @@
 import numpy as np
 from typing_extensions import TypedDict
 
-from cardiorisk.metrics.discrimination import concordance_by_fold
+from cardiorisk.metrics.discrimination import concordance_by_fold, discrimination
 from cardiorisk.metrics.heldout import HeldOut
-from cardiorisk.metrics.intervals import SIGNIFICANCE, Difference, Figure, undefined
-from cardiorisk.metrics.losses import squared_errors
+from cardiorisk.metrics.intervals import SIGNIFICANCE, Difference, undefined
+from cardiorisk.metrics.losses import brier, squared_errors
 from cardiorisk.resampling.plans import SplitPlan
 
 RANKINGS = ("auroc_within_site", "auroc", "brier")
@@ -37,9 +37,13 @@ def difference(plan: SplitPlan, held: HeldOut, name: str, other: str, metric: st
     return plan.paired_test(ours - theirs, influence - their_influence, held.group)
 
 
-def compare(plan: SplitPlan, held: HeldOut, metrics: dict[str, dict[str, Figure]]) -> Comparison:
+def compare(plan: SplitPlan, held: HeldOut, names: list[str]) -> Comparison:
     """Rank by the first of `RANKINGS` that is defined, and test each method against the best."""
-    first = next(iter(metrics.values()))
+    metrics = {
+        name: discrimination(held, held.risks[name]) | {"brier": brier(held, held.risks[name])}
+        for name in names
+    }
+    first = metrics[names[0]]
     metric = next(name for name in RANKINGS if first.get(name, undefined())["value"] is not None)
     sign = 1 if metric == "brier" else -1
     ranking = sorted(metrics, key=lambda name: sign * (metrics[name][metric]["value"] or 0))

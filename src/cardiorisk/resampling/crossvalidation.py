@@ -64,11 +64,6 @@ class CrossValidation:
     fits: dict[str, list[FoldFit]] = field(default_factory=dict)  # by method, then by split
     failures: dict[str, str] = field(default_factory=dict)
 
-    def rule_out(self, name: str) -> np.ndarray:
-        """For each held-out entry, the threshold that its training part set."""
-        fits = self.fits[name]
-        return np.repeat([fit.fitted.rule_out for fit in fits], [len(fit.risk) for fit in fits])
-
 
 def cross_validate(
     methods: Sequence[Method],

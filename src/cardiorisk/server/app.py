@@ -28,7 +28,7 @@ SMALL_BYTES = 8192  # a larger body is scored in another process, so that it sta
 LARGE_AT_ONCE = 3  # further large bodies wait unread, which bounds memory
 SECONDS_TO_SEND = 120  # so that a stalled upload gives up its place
 Prevalence = Annotated[
-    float | None, Query(gt=0, lt=1, description="The local share with disease, as a fraction.")
+    float | None, Query(gt=0, lt=1, description="The local share with the outcome, as a fraction.")
 ]
 REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"model": schema.Refusal, "description": "The body is past a limit."},
@@ -141,7 +141,7 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
     app = FastAPI(
         title="cardiorisk",
         version=__version__,
-        description=f"The risk of {model.outcome}. {NOT_A_DEVICE}",
+        description=f"The risk of {about['wording']['name']}. {NOT_A_DEVICE}",
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,

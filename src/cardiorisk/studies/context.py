@@ -14,6 +14,7 @@ from cardiorisk.methods.choice import MethodChoice
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure
+from cardiorisk.model.threshold import Threshold
 from cardiorisk.resampling.comparison import Comparison
 from cardiorisk.resampling.crossvalidation import CrossValidation, FoldFit
 from cardiorisk.resampling.plans import SplitPlan
@@ -36,6 +37,7 @@ class StudyContext:
     metrics: dict[str, dict[str, Figure]]  # of the compared methods that did not fail
     comparison: Comparison
     saved: Method
+    threshold: Threshold
 
     @property
     def columns(self) -> list[Column]:

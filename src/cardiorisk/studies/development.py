@@ -14,12 +14,14 @@ from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.intervals import undefined
 from cardiorisk.metrics.summary import all_metrics
 from cardiorisk.model.model import Model
+from cardiorisk.model.threshold import choose_threshold, costs_at
 from cardiorisk.resampling.comparison import compare
 from cardiorisk.resampling.crossvalidation import cross_validate
 from cardiorisk.resampling.plans import stratified_folds
 from cardiorisk.studies.config import StudyConfig
 from cardiorisk.studies.context import StudyContext, run_analyses
 from cardiorisk.studies.predictions import predictions_table
+from cardiorisk.studies.rare_categories import without_rare_categories
 from cardiorisk.studies.results import StudyResult, cohort_summary
 from cardiorisk.studies.sections.baseline import baseline_table
 from cardiorisk.studies.sections.clinical import clinical_validation
@@ -40,6 +42,7 @@ def run_study(
     cohort: Cohort, config: StudyConfig, run: Runner, progress: bool
 ) -> tuple[StudyResult, pd.DataFrame, Model]:
     """The figures, the held-out predictions and the model."""
+    cohort = without_rare_categories(cohort)
     study = _compare_methods(cohort, config, run, progress)
     analyses = (
         model := final_model(study),
@@ -55,7 +58,6 @@ def run_study(
 
     names, saved = [method.name for method in study.choice.compared], study.saved.name
     blank = dict.fromkeys(study.metrics[saved], undefined())
-    rule_out = study.validated.rule_out(saved)
     result: StudyResult = {
         **cohort_summary(cohort),
         "methods": {name: study.metrics.get(name, blank) for name in names},
@@ -68,7 +70,7 @@ def run_study(
         "nbtree": tree.result,
         "validation": {
             **clinical_validation(
-                cohort, study.plan, study.held, saved, config.threshold, rule_out
+                cohort, study.plan, study.held, saved, study.threshold.risk, model.result.rule_out
             ),
             "odds_ratios": ratios.result,
             "importance": importances.result,
@@ -99,15 +101,15 @@ def _compare_methods(
     if not savable.keys() & held.risks.keys():
         name = choice.savable[0].name
         raise InputError(f"{name} could not be fitted: {validated.failures[name]}")
-    metrics = {
-        method.name: all_metrics(held, held.risks[method.name], config.threshold)
-        for method in choice.compared
-        if method.name in held.risks
-    }
-    comparison = compare(plan, held, metrics)
+    fitted = [method.name for method in choice.compared if method.name in held.risks]
+    comparison = compare(plan, held, fitted)
     saved = next(savable[name] for name in comparison["ranking"] if name in savable)
+    prevalence = cohort.outcome.prevalence
+    threshold = choose_threshold(config.threshold, costs, prevalence, held.risks[saved.name])
+    metrics = {name: all_metrics(held, held.risks[name], threshold.risk) for name in fitted}
+    costs = costs_at(costs, threshold.risk)
     return StudyContext(
-        cohort, config, costs, training, choice, validated, metrics, comparison, saved
+        cohort, config, costs, training, choice, validated, metrics, comparison, saved, threshold
     )
 
 

@@ -2,44 +2,51 @@
 
 import numpy as np
 
+from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
-from cardiorisk.common.numerics import logit
+from cardiorisk.common.numerics import expit, logit
 from cardiorisk.common.options import option
+from cardiorisk.estimators.folds import assign_folds
 from cardiorisk.metrics.calibration import calibration_line
+from cardiorisk.metrics.discrimination import auroc
+from cardiorisk.metrics.heldout import HeldOut
+from cardiorisk.metrics.intervals import corrected_t
+from cardiorisk.metrics.losses import MARGIN, squared_errors
+from cardiorisk.metrics.summary import all_metrics
 from cardiorisk.model.model import Model
-from cardiorisk.model.specification import Recalibration
+from cardiorisk.model.specification import (
+    CHANCE,
+    FEWEST_FOR_A_SLOPE,
+    Recalibration,
+    RecalibrationGain,
+)
+from cardiorisk.model.threshold import default_threshold
 from cardiorisk.studies.external import CohortSource, scored_cohort
+from cardiorisk.studies.verdict import verdict
 
 FEWEST_FOR_AN_INTERCEPT = 5  # patients of each outcome
-FEWEST_FOR_A_SLOPE = 100  # the usual least for a calibration slope (Vergouwe 2005)
+FOLDS = 10  # for the gain
+
+Line = tuple[np.ndarray, np.ndarray]  # intercept and slope, and their covariance
 
 
 def fit_to_outcomes(
     data: CohortSource, model: Model, options: ReadingOptions
 ) -> tuple[Model, list[Finding]]:
     """The recalibrated model, and what the audit found in the local table."""
-    cohort, held, digest = scored_cohort(data, model, options)
-    rarer = cohort.outcome.rarer
-    log_odds = logit(held.risks[model.specification.method])
-    line = calibration_line(held, log_odds, with_slope=False)
-    if line is None or rarer < FEWEST_FOR_AN_INTERCEPT:
+    cohort, held, digest, *_ = scored_cohort(data, model, options)
+    risk, rarer = held.risks[model.specification.method], min(held.outcome.distinct(held.group))
+    log_odds, with_slope = logit(risk, MARGIN), rarer >= FEWEST_FOR_A_SLOPE
+    line = _line(held, log_odds, with_slope)
+    if line is None or cohort.outcome.rarer < FEWEST_FOR_AN_INTERCEPT:
         raise InputError(
             f"Recalibrating needs at least {FEWEST_FOR_AN_INTERCEPT} patients with each "
-            "outcome, and "
-            f"this table has {cohort.events} with disease of {cohort.patients}. "
-            f"Use {option('prevalence')}."
+            f"outcome, and this table has {cohort.outcome.tally()}. Use {option('prevalence')}."
         )
-    line = np.append(line[0], 1), np.diag([line[1].item(), 0])
-    if rarer >= FEWEST_FOR_A_SLOPE:
-        line = calibration_line(held, log_odds) or line
     (intercept, slope), covariance = line
-    if slope <= 2 * np.sqrt(covariance[1, 1]):
-        raise InputError(
-            "The model's risks do not rise with the outcome in these patients, so recalibrating "
-            f"cannot mend it. Check {option('positive')}, or train on them with a study."
-        )
+    findings = [*cohort.findings, *_check_discrimination(held, risk, slope, model)]
     move = Recalibration(
         intercept=intercept,
         slope=slope,
@@ -48,5 +55,58 @@ def fit_to_outcomes(
         source=f"the outcomes of {cohort.patients:,} patients of {cohort.name}",
         digest=digest,
         public_rows=cohort.public_patients,
+        setting=cohort.setting,
+        gain=_cross_validated_gain(cohort, held, log_odds, with_slope),
     )
-    return model.recalibrated(move, cohort.codebook.outcome), cohort.findings
+    threshold = model.specification.threshold
+    if not threshold.is_users:
+        threshold = default_threshold(move.prevalence, expit(intercept + slope * log_odds))
+    return model.recalibrated(move, cohort.codebook.outcome, threshold), findings
+
+
+def _line(held: HeldOut, log_odds: np.ndarray, with_slope: bool) -> Line | None:
+    if with_slope and (line := calibration_line(held, log_odds)):
+        return line
+    if (shift := calibration_line(held, log_odds, with_slope=False)) is None:
+        return None
+    return np.append(shift[0], 1), np.diag([shift[1].item(), 0])
+
+
+def _check_discrimination(
+    held: HeldOut, risk: np.ndarray, slope: float, model: Model
+) -> list[Finding]:
+    """Refuse a model that ranks these patients no better than chance, and warn of a poor one."""
+    found = auroc(held, risk)
+    fails = verdict(all_metrics(held, risk, model.threshold), model.specification.origin) == "fails"
+    if slope <= 0 or (fails and (found["low"] or 0) <= CHANCE):
+        raise InputError(
+            "The model's risks do not rise with the outcome in these patients, so recalibrating "
+            f"cannot mend it. Check {option('positive')}, or train on them with a study."
+        )
+    if not fails:
+        return []
+    seen = f"The model ranks these patients poorly, with an AUROC of {found['value']:.2f}."
+    why = "Recalibrating cannot mend that; a study of these patients may."
+    return [Finding("poor-discrimination", seen, why=why, level="warning")]
+
+
+def _cross_validated_gain(
+    cohort: Cohort, held: HeldOut, log_odds: np.ndarray, with_slope: bool
+) -> RecalibrationGain | None:
+    """Each fold is scored by the line of the other folds. None if one of them has no line."""
+    folds = min(FOLDS, *held.outcome.distinct(held.group))
+    fold = assign_folds(cohort.outcome.strata, folds, np.random.default_rng(0), held.group, None)
+    moved = np.empty(len(fold))
+    for number in range(folds):
+        rest = fold != number
+        if not rest.any() or not (line := _line(held.where(rest), log_odds[rest], with_slope)):
+            return None
+        intercept, slope = line[0]
+        moved[~rest] = intercept + slope * log_odds[~rest]
+    before, after = (squared_errors(expit(each), held.outcome.event) for each in (log_odds, moved))
+    change = corrected_t(np.bincount(fold, after - before) / np.bincount(fold), 1 / (folds - 1))
+    if change["low"] is None or change["high"] is None:
+        return None
+    return RecalibrationGain(
+        brier_before=before.mean(), brier_after=after.mean(), low=change["low"], high=change["high"]
+    )

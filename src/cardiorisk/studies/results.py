@@ -4,10 +4,14 @@ from typing import Any, cast
 
 from typing_extensions import TypedDict
 
+from cardiorisk.clinical.setting import Setting
 from cardiorisk.cohort.cohort import Cohort
+from cardiorisk.common.findings import Finding
 from cardiorisk.metrics.curves import RocCurves
 from cardiorisk.metrics.intervals import Figure
-from cardiorisk.model.description import ModelDescription
+from cardiorisk.metrics.summary import NoModel, no_model
+from cardiorisk.model.description import ModelDescription, OutcomeWording, outcome_wording
+from cardiorisk.model.threshold import ThresholdRule
 from cardiorisk.resampling.comparison import Comparison
 from cardiorisk.studies.sections.baseline import BaselineTable
 from cardiorisk.studies.sections.clinical import ClinicalValidation
@@ -20,6 +24,9 @@ from cardiorisk.studies.sections.ordering import PolicyFigures
 from cardiorisk.studies.sections.protocol import StudyProtocol
 from cardiorisk.studies.sections.sample_size import SampleSize
 from cardiorisk.studies.sections.stability import Stability
+from cardiorisk.studies.verdict import Verdict
+
+WEIGHTY_SHARE = 0.1  # of the rows; a repair of as many can move the figures
 
 
 class FindingRecord(TypedDict):
@@ -27,6 +34,8 @@ class FindingRecord(TypedDict):
     message: str
     rows: int
     level: str
+    headline: str  # what was seen and done
+    is_weighty: bool  # so that it belongs beside the headline figure
 
 
 class CohortSummary(TypedDict):
@@ -34,7 +43,11 @@ class CohortSummary(TypedDict):
     patients: int
     events: int
     outcome: str
+    wording: OutcomeWording
+    prevalence: float  # among the rows
+    no_model: NoModel
     population: str
+    clinical_setting: Setting
     findings: list[FindingRecord]
 
 
@@ -65,10 +78,20 @@ class StudyResult(CohortSummary):
 
 class ValidationProtocol(TypedDict):
     threshold: float
+    threshold_rule: ThresholdRule
     versions: dict[str, str]
 
 
 class ValidationResult(CohortSummary):
+    """`outcome` is the model's; `outcome_here` and `wording` are of these patients'."""
+
+    verdict: Verdict
+    miscalibration: list[str]
+    recalibrate_command: str  # empty unless that is the verdict
+    model_name: str
+    outcome_here: str
+    absent_predictors: list[str]
+    own_study: dict[str, Figure]  # the model's held-out figures that compare with `metrics`
     is_external: bool
     metrics: dict[str, Figure]
     mean_risk: float
@@ -80,5 +103,19 @@ class ValidationResult(CohortSummary):
 
 
 def cohort_summary(cohort: Cohort) -> CohortSummary:
-    findings = [finding.shareable().to_dict() for finding in cohort.findings]
-    return cast(CohortSummary, cohort.summary() | {"findings": findings})
+    additions = {
+        "wording": outcome_wording(cohort.codebook.outcome),
+        "prevalence": cohort.outcome.prevalence,
+        "no_model": no_model(cohort.outcome),
+        "clinical_setting": cohort.setting,
+        "findings": [_record(each.shareable(), len(cohort.y)) for each in cohort.findings],
+    }
+    return cast(CohortSummary, cohort.summary() | additions)
+
+
+def _record(finding: Finding, rows: int) -> dict[str, object]:
+    is_large_repair = finding.level == "repair" and finding.rows >= WEIGHTY_SHARE * rows
+    return finding.to_dict() | {
+        "headline": f"{finding.seen} {finding.done}".strip(),
+        "is_weighty": finding.level == "warning" or is_large_repair,
+    }

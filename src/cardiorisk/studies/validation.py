@@ -1,6 +1,7 @@
 """Testing a saved model on other patients."""
 
-import numpy as np
+from typing import cast
+
 import pandas as pd
 
 from cardiorisk.cohort.cohort import Cohort
@@ -8,9 +9,13 @@ from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.records import plain, versions
 from cardiorisk.methods.published import baselines
 from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.classification import Classification
 from cardiorisk.metrics.curves import roc_and_precision
+from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.summary import all_metrics
+from cardiorisk.model.file import BUILT_IN
 from cardiorisk.model.model import Model
+from cardiorisk.model.threshold import Threshold
 from cardiorisk.resampling.plans import SplitPlan
 from cardiorisk.studies.config import check_threshold
 from cardiorisk.studies.external import CohortSource, scored_cohort
@@ -18,29 +23,77 @@ from cardiorisk.studies.predictions import predictions_table
 from cardiorisk.studies.results import ValidationResult, cohort_summary
 from cardiorisk.studies.sections.baseline import baseline_table
 from cardiorisk.studies.sections.clinical import clinical_validation
+from cardiorisk.studies.sections.protocol import command_line
+from cardiorisk.studies.verdict import miscalibration, verdict
 
 
 def run_validation(
-    data: CohortSource, model: Model, threshold: float, options: ReadingOptions
+    data: CohortSource, model: Model, stated: float | None, options: ReadingOptions
 ) -> tuple[ValidationResult, pd.DataFrame, Cohort]:
     """The figures, each patient's risks, and the cohort as it was read."""
-    check_threshold(threshold)
-    cohort, held, _ = scored_cohort(data, model, options)
+    threshold = model.specification.threshold
+    if stated is not None:
+        check_threshold(stated)
+        threshold = Threshold(risk=stated, rule="stated")
+    cohort, held, _, *absent = scored_cohort(data, model, options)
     (name, risk), training = next(iter(held.risks.items())), TrainingSet.of(cohort)
     for score in baselines(training.fields, cohort.setting):
         if score.name != name:
             held.risks[score.name] = score.fit(training).pipeline.risk(cohort.matrix)
-    plan, rule_out = SplitPlan.all_as_test(cohort.patients), np.array(model.rule_out)
+    plan, metrics = SplitPlan.all_as_test(len(risk)), all_metrics(held, risk, threshold.risk)
+    found = verdict(metrics, model.specification.origin)
     result: ValidationResult = {
         **cohort_summary(cohort),
         "outcome": model.outcome,
+        "outcome_here": cohort.codebook.outcome,
+        "verdict": found,
+        "miscalibration": miscalibration(metrics),
+        "recalibrate_command": _advice(cohort, model, options) if found == "recalibrate" else "",
+        "model_name": _model_name(model),
+        "absent_predictors": absent[0] if absent else [],
+        "own_study": _own_study(model, threshold.risk),
         "is_external": not any(each.code == "not-external" for each in cohort.findings),
-        "metrics": all_metrics(held, risk, threshold),
+        "metrics": metrics,
         "mean_risk": risk.mean(),
         "curves": roc_and_precision(held, risk),
-        "protocol": {"threshold": threshold, "versions": versions()},
+        "protocol": {
+            "threshold": threshold.risk,
+            "threshold_rule": threshold.rule,
+            "versions": versions(),
+        },
         "model": model.describe(),
-        "validation": clinical_validation(cohort, plan, held, name, threshold, rule_out),
+        "validation": clinical_validation(cohort, plan, held, name, threshold.risk, model.rule_out),
         "cohort": baseline_table(cohort),
     }
     return plain(result), predictions_table(cohort, held, list(held.risks)), cohort
+
+
+def _model_name(model: Model) -> str:
+    if model.path is None:
+        return "a model in memory"
+    return "the built-in file" if model.path == BUILT_IN else _model_argument(model)
+
+
+def _model_argument(model: Model) -> str:
+    """A study's folder, or a file's name. Further folders are left out: they could name a person."""
+    if model.path is None:
+        return "MODEL"
+    is_a_study = model.path.name == "model.cardiorisk"
+    return model.path.parent.name if is_a_study and model.path.parent.name else model.path.name
+
+
+def _advice(cohort: Cohort, model: Model, options: ReadingOptions) -> str:
+    chosen = {} if model.path == BUILT_IN else {"model": _model_argument(model)}
+    given = cohort.options | options.given() | chosen | {"out": "local.cardiorisk"}
+    return command_line("recalibrate", cohort.name, given)
+
+
+def _own_study(model: Model, threshold: float) -> dict[str, Figure]:
+    """A figure at another threshold, or from before a recalibration moved it, does not compare."""
+    origin = model.specification.origin
+    is_same_call = origin.threshold == threshold and not model.specification.recalibrations
+    return {
+        name: cast(Figure, each)
+        for name, each in origin.held_out.items()
+        if is_same_call or name not in Classification.__annotations__
+    }

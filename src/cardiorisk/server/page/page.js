@@ -73,6 +73,7 @@ function showSummary(summary) {
   [...element("people").children].forEach((person, at) => person.classList.toggle("sick", at < summary.in_hundred));
   element("warnings").replaceChildren(...summary.warnings.map((text) => make("li", text)));
   fillTable("reasons", summary.reasons.map((each) => [each.label, reasonBar(each.bar), each.odds_ratio]));
+  element("why").hidden = element("people").hidden = !summary.reasons.length;
   element("next").hidden = !summary.next_test;
   element("next-test").replaceChildren(make("b", summary.next_test), " ", summary.next_test_reason);
   fillTable("results", riskRows(summary.results));

@@ -9,12 +9,18 @@ from typing_extensions import TypedDict
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.metrics.grouping import UNKNOWN, Groups, SafeGrouping, is_few
+from cardiorisk.studies.sections.groups import (
+    category_groups,
+    grouping_of,
+    measurement_bins,
+    site_groups,
+)
 
 MOST_DRAWN = 16  # columns: a page of plots
-MOST_CATEGORIES = 8  # the rest are listed together
 ROWS_CORRELATED = 20_000  # enough for two decimals
 FEWEST_PAIRS = 10  # for a correlation
-BINS, MOST_WHOLE_BINS = 14, 31
+LEAST_SPREAD = 0.01  # keeps the difference finite for a category that is one outcome's alone
 
 
 class ColumnByOutcome(TypedDict):
@@ -25,10 +31,14 @@ class ColumnByOutcome(TypedDict):
 
 
 class ColumnDistribution(TypedDict):
-    difference: float | None  # standardised; None if there are too few values to describe
+    # Standardised, with the outcome less without it: of the mean, of the second of two categories,
+    # or the largest of `differences`. None if too few patients differ to describe the column.
+    difference: float | None
+    differences: NotRequired[list[float]]  # by category
+    overall: NotRequired[ColumnByOutcome]
     healthy: NotRequired[ColumnByOutcome]
     sick: NotRequired[ColumnByOutcome]
-    edges: NotRequired[list[float]]
+    edges: NotRequired[list[float]]  # may be uneven; the first and the last bin are open
     categories: NotRequired[list[str]]
 
 
@@ -36,7 +46,8 @@ class BaselineRow(ColumnDistribution):
     name: str
     label: str
     unit: str
-    missing: int
+    missing: int | None  # None where the count would single out a few patients
+    missing_note: str  # what can be said instead
 
 
 class Correlations(TypedDict):
@@ -48,7 +59,7 @@ class SiteCounts(TypedDict):
     name: str
     patients: int
     events: int
-    missing: list[float]  # each column's share
+    missing: list[float | None]  # each column's share
 
 
 class BaselineTable(TypedDict):
@@ -59,13 +70,19 @@ class BaselineTable(TypedDict):
 
 
 def baseline_table(cohort: Cohort) -> BaselineTable:
-    X, y = cohort.matrix, cohort.outcome.event
+    X, y, grouping = cohort.matrix, cohort.outcome.event, grouping_of(cohort)
     columns = [
-        _column(column, values, y)
+        _column(grouping, column, values, y)
         for column, values in zip(cohort.codebook.columns, X.T, strict=True)
     ]
-    by_difference = sorted(range(len(columns)), key=lambda at: -(columns[at]["difference"] or 0))
-    drawn = sorted(at for at in by_difference[:MOST_DRAWN] if columns[at]["difference"] is not None)
+    drawable = [
+        at
+        for at, row in enumerate(columns)
+        if "overall" in row and len(row["overall"]["shares"]) > 1
+    ]
+    drawn = sorted(
+        sorted(drawable, key=lambda at: -abs(columns[at]["difference"] or 0))[:MOST_DRAWN]
+    )
     ordered = [at for at in drawn if _is_ordered(cohort.codebook.columns[at])]
     every = max(1, len(y) // ROWS_CORRELATED)
     ranks = pd.DataFrame(np.column_stack([X[::every, ordered], y[::every]])).rank()
@@ -73,10 +90,10 @@ def baseline_table(cohort: Cohort) -> BaselineTable:
         "columns": columns,
         "drawn": drawn,
         "correlation": {
-            "names": [columns[at]["name"] for at in ordered] + ["disease"],
-            "values": ranks.corr(min_periods=FEWEST_PAIRS).round(3).to_numpy().tolist(),
+            "names": [columns[at]["name"] for at in ordered] + ["outcome"],
+            "values": ranks.corr(min_periods=FEWEST_PAIRS).round(2).to_numpy().tolist(),
         },
-        "sites": _sites(cohort),
+        "sites": _sites(cohort, grouping, columns),
     }
 
 
@@ -84,82 +101,119 @@ def _is_ordered(column: Column) -> bool:
     return column.is_field or len(column.categories) <= 2
 
 
-def _column(column: Column, values: np.ndarray, y: np.ndarray) -> BaselineRow:
+def _column(
+    grouping: SafeGrouping, column: Column, values: np.ndarray, y: np.ndarray
+) -> BaselineRow:
     known = ~np.isnan(values)
-    healthy, sick = (values[known & (y == outcome)] for outcome in (0, 1))
-    if min(len(healthy), len(sick)) < SMALLEST_CELL:
+    if not grouping.is_safe(known) or len(np.unique(y[known])) < 2:
         distribution = ColumnDistribution(difference=None)
     elif column.is_measurement:
-        distribution = _measurement(healthy, sick)
+        distribution = _measurement(grouping, values, y)
     else:
-        distribution = _categories(column, healthy, sick)
+        distribution = _categories(category_groups(grouping, column, values), y)
+    note = _missing_note(grouping, known)
     return {
         "name": column.name,
         "label": column.label,
         "unit": column.field.unit if column.field else column.unit,
-        "missing": int((~known).sum()),
+        "missing": None if note else int((~known).sum()),
+        "missing_note": note,
         **distribution,
     }
 
 
-def _measurement(healthy: np.ndarray, sick: np.ndarray) -> ColumnDistribution:
-    values = np.concatenate([healthy, sick])
-    distinct = np.unique(values)
-    edges = np.histogram_bin_edges(np.quantile(values, [0.01, 0.99]), BINS)
-    if max(len(distinct), np.ptp(distinct)) <= MOST_WHOLE_BINS and not (distinct % 1).any():
-        edges = np.arange(distinct[0] - 0.5, distinct[-1] + 1)
-    without, with_it = (
-        ColumnByOutcome(
-            mean=float(part.mean()),
-            sd=float(part.std(ddof=1)),
-            shares=(np.histogram(np.clip(part, *edges[[0, -1]]), edges)[0] / len(part)).tolist(),
+def _missing_note(grouping: SafeGrouping, known: np.ndarray) -> str:
+    """Empty if the number of gaps may be given. Beside the table it gives each outcome's too."""
+    if is_few(grouping.weights @ known):
+        return f"all but fewer than {SMALLEST_CELL}"
+    if is_few(grouping.weights @ ~known):
+        return f"fewer than {SMALLEST_CELL}"
+    if grouping.is_safe(~known):
+        return ""
+    shown = int((~known & ~grouping.too_few(~known)).sum())
+    return f"just over {shown:,}" if shown else f"fewer than {2 * SMALLEST_CELL}"
+
+
+def _measurement(grouping: SafeGrouping, values: np.ndarray, y: np.ndarray) -> ColumnDistribution:
+    known = ~np.isnan(values)
+    distinct, counts = np.unique(values[known], return_counts=True)
+    if not grouping.is_safe(known & (values != distinct[counts.argmax()])):
+        return ColumnDistribution(difference=None)  # a mean would give away the few that differ
+    bins = measurement_bins(grouping, values)
+    # A mean in full would give away how many values it is of.
+    digits = 17 if grouping.is_safe(~known) else 3
+
+    def summary(rows: np.ndarray) -> ColumnByOutcome:
+        part, binned = values[rows & known], _counts(bins.codes[rows], len(bins.edges) - 1)
+        return ColumnByOutcome(
+            mean=float(f"{part.mean():.{digits}g}"),
+            sd=float(f"{part.std(ddof=1):.{digits}g}"),
+            shares=(binned / binned.sum()).tolist(),
         )
-        for part in (healthy, sick)
-    )
+
+    healthy, sick = values[known & (y == 0)], values[known & (y == 1)]
     spread = np.sqrt((healthy.var(ddof=1) + sick.var(ddof=1)) / 2)
-    difference = abs(sick.mean() - healthy.mean()) / spread if spread else 0.0
     return {
-        "healthy": without,
-        "sick": with_it,
-        "edges": edges.tolist(),
-        "difference": float(difference),
+        "overall": summary(y >= 0),
+        "healthy": summary(y == 0),
+        "sick": summary(y == 1),
+        "edges": bins.edges.tolist(),
+        "difference": float((sick.mean() - healthy.mean()) / spread) if spread else 0.0,
     }
 
 
-def _categories(column: Column, healthy: np.ndarray, sick: np.ndarray) -> ColumnDistribution:
-    size = int(max(healthy.max(), sick.max())) + 1
-    counts = np.array([np.bincount(part.astype(int), minlength=size) for part in (healthy, sick)])
-    totals = counts.sum(axis=0)
-    common = np.argsort(-totals, kind="stable")[:MOST_CATEGORIES]
-    shown = np.sort(common[totals[common] >= (1 if column.is_field else SMALLEST_CELL)])
-    labels, rest = [column.show(code) for code in shown], np.delete(counts, shown, 1).sum(axis=1)
-    counts = counts[:, shown]
-    if rest.any():
-        labels, counts = [*labels, "all others"], np.column_stack([counts, rest])
+def _categories(groups: Groups, y: np.ndarray) -> ColumnDistribution:
+    size = len(groups.labels)
+    if size < 2:
+        return ColumnDistribution(difference=None)
+    counts = np.array([_counts(groups.codes[rows], size) for rows in (y == 0, y == 1, y >= 0)])
     shares = counts / counts.sum(axis=1, keepdims=True)
-    spread = np.sqrt((shares * (1 - shares)).mean(axis=0))
-    without, with_it = (
-        ColumnByOutcome(counts=counts[at].tolist(), shares=shares[at].tolist()) for at in (0, 1)
+    spread = np.sqrt((shares * (1 - shares))[:2].mean(axis=0))
+    differences = (shares[1] - shares[0]) / np.maximum(spread, LEAST_SPREAD)
+    healthy, sick, overall = (
+        ColumnByOutcome(counts=each.tolist(), shares=share.tolist())
+        for each, share in zip(counts, shares, strict=True)
     )
-    difference = np.max(np.abs(shares[1] - shares[0]) / np.maximum(spread, 0.01))
     return {
-        "healthy": without,
-        "sick": with_it,
-        "categories": labels,
-        "difference": float(difference),
+        "overall": overall,
+        "healthy": healthy,
+        "sick": sick,
+        "categories": groups.labels,
+        "differences": differences.tolist(),
+        "difference": float(differences[1 if size == 2 else np.abs(differences).argmax()]),
     }
 
 
-def _sites(cohort: Cohort) -> list[SiteCounts]:
-    if cohort.site is None:
+def _counts(codes: np.ndarray, size: int) -> np.ndarray:
+    return np.bincount(codes[codes != UNKNOWN], minlength=size)
+
+
+def _sites(cohort: Cohort, grouping: SafeGrouping, columns: list[BaselineRow]) -> list[SiteCounts]:
+    if (sites := site_groups(cohort)) is None:
         return []
-    gaps = cohort.X.isna().groupby(cohort.site).mean()
+    shares = [
+        [None] * len(sites.labels)
+        if row["missing"] is None
+        else _missing_by_site(np.isnan(values), sites, grouping.weights)
+        for row, values in zip(columns, cohort.matrix.T, strict=True)
+    ]
     return [
-        {
-            "name": str(name),
-            "patients": len(y),
-            "events": int(y.sum()),
-            "missing": gaps.loc[name].round(4).tolist(),
-        }
-        for name, y in cohort.y.groupby(cohort.site)
+        SiteCounts(
+            name=name,
+            patients=int((sites.codes == at).sum()),
+            events=cohort.outcome[sites.codes == at].events,
+            missing=[each[at] for each in shares],
+        )
+        for at, name in enumerate(sites.labels)
+    ]
+
+
+def _missing_by_site(gaps: np.ndarray, sites: Groups, weights: np.ndarray) -> list[float | None]:
+    """Only a hospital that is safe on its own, in gaps and in values, gets its share."""
+    groups = SafeGrouping(gaps.astype(int), weights).categories(
+        sites.codes, sites.labels, len(sites.labels)
+    )
+    return [
+        round(float(gaps[sites.codes == at].mean()), 4) if name in groups.labels else None
+        for at, name in enumerate(sites.labels)
     ]

@@ -6,9 +6,20 @@ from typing_extensions import TypedDict
 from cardiorisk.clinical.guidelines import GUIDELINES
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.metrics import curves
-from cardiorisk.metrics.classification import Classification, Confusion, classification, confusion
+from cardiorisk.metrics.calibration import (
+    SmoothCalibration,
+    observed_over_expected,
+    smooth_calibration,
+)
+from cardiorisk.metrics.classification import (
+    Classification,
+    Confusion,
+    confusion,
+    shareable_classification,
+)
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Difference, Figure
+from cardiorisk.metrics.rule_out import cross_fitted_thresholds
 from cardiorisk.metrics.summary import all_metrics
 from cardiorisk.resampling.comparison import difference
 from cardiorisk.resampling.plans import SplitPlan
@@ -33,6 +44,8 @@ class ClinicalValidation(TypedDict):
     method: str
     confusion: Confusion
     calibration_curve: list[curves.CalibrationBand]
+    smooth_calibration: SmoothCalibration | None
+    observed_over_expected: Figure
     decision_curves: curves.DecisionCurves
     risk_by_outcome: curves.RiskHistogram
     thresholds: list[ThresholdFigures]
@@ -47,19 +60,26 @@ def clinical_validation(
     held: HeldOut,
     name: str,
     threshold: float,
-    rule_out: np.ndarray,
+    rule_out: float,
 ) -> ClinicalValidation:
-    """`held` may hold guideline scores too. `rule_out` has each entry's training threshold."""
+    """`held` may hold guideline scores too.
+
+    Over folds, `rule_out` was set on these very risks, so each fold is judged at the threshold that
+    the other folds would set.
+    """
     risk = held.risks[name]
     scores = [each for each in held.risks if each in GUIDELINES and each != name]
+    tried = cross_fitted_thresholds(held, risk) if plan.folds > 1 else rule_out
     return ClinicalValidation(
         method=name,
         confusion=confusion(held, risk >= threshold),
         calibration_curve=curves.calibration_curve(held, risk),
+        smooth_calibration=smooth_calibration(held, risk),
+        observed_over_expected=observed_over_expected(held, risk),
         decision_curves=curves.decision_curves(held, [name, *scores]),
         risk_by_outcome=curves.risk_by_outcome(held, risk),
-        thresholds=[_at(held, risk, each) for each in sorted({*THRESHOLDS, threshold})],
-        rule_out=_at(held, risk, rule_out),
+        thresholds=[_at(held, each, risk >= each) for each in sorted({*THRESHOLDS, threshold})],
+        rule_out=_at(held, rule_out, risk >= tried),
         subgroups=subgroups(cohort, held, name, threshold),
         guidelines={
             score: GuidelineComparison(
@@ -73,10 +93,9 @@ def clinical_validation(
     )
 
 
-def _at(held: HeldOut, risk: np.ndarray, threshold: float | np.ndarray) -> ThresholdFigures:
-    called = risk >= threshold
+def _at(held: HeldOut, threshold: float, called: np.ndarray) -> ThresholdFigures:
     return {
-        "threshold": float(np.mean(threshold)),
+        "threshold": threshold,
         "below": float(1 - called.mean()),
-        **classification(held, called),
+        **shareable_classification(held, called),
     }

@@ -53,7 +53,7 @@ def _details(study: StudyContext, method: Method) -> MethodDetails:
     risk, by_fold = held.risks[method.name], [fit.fitted.details for fit in fits]
     settings = Counter(tuple(each.get("settings", {}).items()) for each in by_fold)
     details = MethodDetails(
-        confusion=confusion(held, risk >= study.config.threshold),
+        confusion=confusion(held, risk >= study.threshold.risk),
         curves=roc_and_precision(held, risk),
         calibration_curve=calibration_curve(held, risk),
         calibration=fits[0].fitted.calibration,

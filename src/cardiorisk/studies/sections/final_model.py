@@ -7,7 +7,8 @@ from cardiorisk.methods.base import FittedMethod, Method
 from cardiorisk.methods.recommended import Recommended, fit_additive
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.calibration import calibration_line
-from cardiorisk.model.building import build_model
+from cardiorisk.metrics.rule_out import rule_out_threshold
+from cardiorisk.model.building import HeldOutResults, build_model
 from cardiorisk.model.model import Model
 from cardiorisk.predictors.additive import Additive
 from cardiorisk.studies.context import Analysis, StudyContext
@@ -20,13 +21,15 @@ def _fit(method: Method, training: TrainingSet) -> tuple[FittedMethod, Additive 
 
 def final_model(study: StudyContext) -> Analysis[Model]:
     name = study.saved.name
+    risk = study.held.risks[name]
 
     def build(results: list[tuple[FittedMethod, Additive | None]]) -> Model:
         fitted, guide = results[0]
-        line = calibration_line(study.held, logit(study.held.risks[name])) if guide else None
-        model = build_model(
-            study.cohort, name, fitted.pipeline, fitted.rule_out, guide, line, study.metrics[name]
+        line = calibration_line(study.held, logit(risk)) if guide else None
+        held_out = HeldOutResults(
+            study.metrics[name], study.threshold, rule_out_threshold(study.held, risk), line
         )
+        model = build_model(study.cohort, name, fitted.pipeline, guide, held_out)
         return model.with_costs(study.config.costs)
 
     return Analysis([partial(_fit, study.saved)], build)

@@ -8,9 +8,11 @@ from typing_extensions import TypedDict
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.common.numerics import Z
 from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.grouping import SafeGrouping
 from cardiorisk.metrics.intervals import Figure, figure
 from cardiorisk.selection.stepwise import logistic_table
 from cardiorisk.studies.context import Analysis, StudyContext
+from cardiorisk.studies.sections.groups import grouping_of
 from cardiorisk.studies.sections.importance import MOST_COLUMNS, strongest_columns
 
 EVENTS_PER_COLUMN = 3  # with fewer, the regression would rarely converge
@@ -32,10 +34,10 @@ class OddsRatios(TypedDict):
 
 
 def odds_ratios(study: StudyContext) -> Analysis[OddsRatios]:
-    return Analysis.of(partial(_regress, study.columns))
+    return Analysis.of(partial(_regress, study.columns, grouping_of(study.cohort)))
 
 
-def _regress(columns: list[Column], training: TrainingSet) -> OddsRatios:
+def _regress(columns: list[Column], grouping: SafeGrouping, training: TrainingSet) -> OddsRatios:
     sample = training.sample
     count = int(np.clip(training.outcome.rarer // EVENTS_PER_COLUMN, 2, MOST_COLUMNS))
     kept = strongest_columns(sample, count)
@@ -47,6 +49,8 @@ def _regress(columns: list[Column], training: TrainingSet) -> OddsRatios:
     terms: list[OddsRatio] = []
     for term in table[table["column"] < len(kept)].itertuples():
         column = columns[kept[term.column]]
+        if not _rests_on_enough(grouping, column, part.X[:, term.column], term.level):
+            continue
         step, contrast = _contrast(column, part.X[:, term.column], term.level)
         log_ratios = step * (term.coefficient + np.array([0, -Z, Z]) * term.error)
         ratio = figure(*np.exp(np.clip(log_ratios, -50, 50)))
@@ -59,6 +63,20 @@ def _regress(columns: list[Column], training: TrainingSet) -> OddsRatios:
         separated=bool(table["separated"].any()),
         columns_left_out=len(columns) - len(kept),
     )
+
+
+def _rests_on_enough(
+    grouping: SafeGrouping, column: Column, values: np.ndarray, level: int
+) -> bool:
+    """The ratio of a small group gives away its outcomes."""
+    known = ~np.isnan(values)
+    if level >= 0:
+        sides = [values == level, values == np.nanmin(values)]
+    else:
+        distinct, counts = np.unique(values[known], return_counts=True)
+        sides = [known, known & (values != distinct[counts.argmax()])]
+        sides += [] if column.is_measurement else [known & ~sides[1]]
+    return all(map(grouping.is_safe, sides))
 
 
 def _contrast(column: Column, values: np.ndarray, level: int) -> tuple[float, str]:

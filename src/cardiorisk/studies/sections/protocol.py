@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from cardiorisk.common.options import as_flag
 from cardiorisk.common.records import versions
+from cardiorisk.model.threshold import ThresholdRule
 from cardiorisk.studies.context import StudyContext
 
 
@@ -16,6 +17,7 @@ class StudyProtocol(TypedDict):
     repeats: int
     seed: int
     threshold: float
+    threshold_rule: ThresholdRule
     quick: bool
     notes: list[str]
     command: str
@@ -26,20 +28,21 @@ def protocol(study: StudyContext) -> StudyProtocol:
     config, folds = study.config, study.plan.folds
     return StudyProtocol(
         folds=folds,
-        inner_folds=config.fit_options.inner_folds(study.cohort.patients * (folds - 1) // folds),
+        inner_folds=config.fit_options.inner_folds(len(study.training) * (folds - 1) // folds),
         repeats=config.repeats,
         seed=config.seed,
-        threshold=config.threshold,
+        threshold=study.threshold.risk,
+        threshold_rule=study.threshold.rule,
         quick=config.quick,
         notes=study.choice.notes + study.plan.notes,
-        command=_command(study.cohort.name, study.cohort.options | config.to_repeat()),
+        command=command_line("study", study.cohort.name, study.cohort.options | config.to_repeat()),
         versions=versions(),
     )
 
 
-def _command(data: str, options: dict[str, object]) -> str:
+def command_line(command: str, data: str, options: dict[str, object]) -> str:
     """Files are named without their folders, which could name a person."""
-    words = ["cardiorisk", "study", data]
+    words = ["cardiorisk", command, data]
     for name, value in options.items():
         words.append(as_flag(name, None))
         if isinstance(value, Path):

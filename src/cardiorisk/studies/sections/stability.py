@@ -45,7 +45,7 @@ def _bootstrap_risks(
 def stability(study: StudyContext) -> Analysis[Stability | None]:
     if study.config.quick:
         return Analysis.known(None)
-    training, threshold = study.training, study.config.threshold
+    training, threshold = study.training, study.threshold.risk
     scored = balanced_subset(training.outcome.strata, MOST_ROWS_SCORED, np.random.default_rng(0))
     share_refitted = min(1, most_rows_refitted(training) / len(training))
 

@@ -1,20 +1,25 @@
 """One model's figures by sex, age band and hospital."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from cardiorisk.cohort.cohort import Cohort
-from cardiorisk.common.privacy import SMALLEST_CELL
-from cardiorisk.metrics.classification import Classification, classification
+from cardiorisk.metrics.classification import Classification, shareable_classification
 from cardiorisk.metrics.discrimination import auroc
+from cardiorisk.metrics.grouping import UNKNOWN, Bins, Groups
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.losses import brier
+from cardiorisk.studies.sections.groups import (
+    category_groups,
+    grouping_of,
+    measurement_bins,
+    site_groups,
+)
 
-AGE_BANDS = {"under 50": (0, 50), "50 to 59": (50, 60), "60 and over": (60, 200)}
-MOST_SITES_SHOWN = 30
+AGE_CUTS = (50, 60)  # years; an age of unknown unit is cut into thirds
 MOST_SEXES = 4  # a column with more categories is something else
 
 
@@ -41,31 +46,45 @@ def group_figures(label: str, held: HeldOut, name: str, threshold: float) -> Gro
         "mean_risk": float(risk.mean()),
         "auroc": auroc(held.pooled(), risk),
         "brier": brier(held, risk),
-        **classification(held, risk >= threshold),
+        **shareable_classification(held, risk >= threshold),
     }
 
 
 def subgroups(cohort: Cohort, held: HeldOut, name: str, threshold: float) -> list[Subgroup]:
     return [
         {"by": by, **group_figures(label, held.where(entries), name, threshold)}
-        for by, label, patients in _groups(cohort)
-        if (entries := patients[held.patient]).any() and patients.sum() >= SMALLEST_CELL
+        for by, groups in _divisions(cohort)
+        if len(groups.labels) > 1
+        for at, label in enumerate(groups.labels)
+        if (entries := groups.codes[held.patient] == at).any()
     ]
 
 
-def _groups(cohort: Cohort) -> Iterator[tuple[str, str, np.ndarray]]:
-    for column in cohort.codebook.columns:
-        values = cohort.X[column.name]
-        if column.name.lower() in ("sex", "gender") and len(column.categories) <= MOST_SEXES:
-            for label in column.categories:
-                yield column.name, label, (values == label).to_numpy()
-        elif column.name == "age" and column.is_field:
-            for label, (low, high) in AGE_BANDS.items():
-                yield "age", label, values.between(low, high, inclusive="left").to_numpy()
-        elif column.name.lower() == "age" and column.kind == "number":
-            third = pd.qcut(values, 3, duplicates="drop", precision=0)
-            for band in third.cat.categories:
-                yield column.name, f"up to {band.right:g}", (third == band).to_numpy()
-    if cohort.site is not None:
-        for label in sorted(cohort.site.value_counts().index[:MOST_SITES_SHOWN]):
-            yield "site", str(label), (cohort.site == label).to_numpy()
+def _divisions(cohort: Cohort) -> Iterator[tuple[str, Groups]]:
+    grouping = grouping_of(cohort)
+    for column, values in zip(cohort.codebook.columns, cohort.matrix.T, strict=True):
+        name, known = column.name.lower(), ~np.isnan(values)
+        if name in ("sex", "gender") and 0 < len(column.categories) <= MOST_SEXES:
+            yield column.name, category_groups(grouping, column, values)
+        elif name == "age" and column.is_measurement and known.any():
+            cuts = AGE_CUTS if column.is_field else np.quantile(values[known], [1 / 3, 2 / 3])
+            yield column.name, _bands(measurement_bins(grouping, values), list(cuts))
+    if sites := site_groups(cohort):
+        yield "site", sites
+
+
+def _bands(bins: Bins, cuts: list[float]) -> Groups:
+    """Cut at the histogram's nearest edges, so that no band differs from its bins by a few."""
+    inner = bins.edges[1:-1]
+    if not inner.size:
+        return Groups([], bins.codes)
+    chosen = sorted({int(np.abs(inner - cut).argmin()) for cut in cuts})
+    edges = inner[chosen].tolist()
+    labels = [
+        f"under {edges[0]:g}",
+        *(f"{low:g} to under {high:g}" for low, high in pairwise(edges)),
+        f"{edges[-1]:g} and over",
+    ]
+    return Groups(
+        labels, np.where(bins.codes == UNKNOWN, UNKNOWN, np.searchsorted(chosen, bins.codes))
+    )

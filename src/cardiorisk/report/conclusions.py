@@ -1,0 +1,102 @@
+"""What a study concludes, in plain words."""
+
+from typing import TYPE_CHECKING
+
+from cardiorisk.common.options import option
+from cardiorisk.common.wording import listed
+from cardiorisk.report.formats import METRICS, number
+from cardiorisk.report.wording import findings_sentence, named_figure, performance_sentence
+
+if TYPE_CHECKING:
+    from cardiorisk.studies.results import StudyResult
+
+MOST_TIED_NAMED = 4
+
+
+def study_conclusion(results: "StudyResult") -> list[str]:
+    """The opening paragraphs, weightiest first."""
+    cautions = [
+        hospitals_sentence(results),
+        sample_size_sentence(results) if _is_too_small(results) else "",
+        *(f"{name} failed: {why}" for name, why in results["failures"].items()),
+    ]
+    paragraphs = [
+        _ranking(results),
+        _saved_model(results),
+        _audit(results),
+        " ".join(filter(None, cautions)),
+    ]
+    return [each for each in paragraphs if each]
+
+
+def hospitals_sentence(results: "StudyResult") -> str:
+    away = results["validation"]["hospitals_held_out"]
+    if not away or away["mean_auroc"] is None:
+        return ""
+    return (
+        f"With each hospital in turn left out of training, its AUROC is "
+        f"{number(away['mean_auroc'])} on average, from {number(away['lowest_auroc'])} to "
+        f"{number(away['highest_auroc'])}. The same average with each hospital in training is "
+        f"{number(away['mean_auroc_seen'])}."
+    )
+
+
+def sample_size_sentence(results: "StudyResult") -> str:
+    size = results["validation"]["sample_size"]
+    return (
+        f"For a model with {size['parameters']:,} parameters, Riley's criteria ask for "
+        f"{size['needed']:,} patients, and the cohort has {size['patients']:,}."
+    )
+
+
+def _is_too_small(results: "StudyResult") -> bool:
+    size = results["validation"]["sample_size"]
+    return size["needed"] > size["patients"]
+
+
+def _ranking(results: "StudyResult") -> str:
+    comparison = results["comparison"]
+    best, metric, tied = comparison["best"], comparison["ranked_by"], comparison["tied_with_best"]
+    others, top = len(comparison["ranking"]) - 1, results["methods"][best][metric]
+    text = (
+        f"On patients held out from training, the method “{best}” "
+        f"{'scored best, with' if others else 'has'} {named_figure(top, metric)}."
+    )
+    if tied:
+        text += (
+            f" {_tied_names(tied, others)} cannot be told apart from it by {METRICS[metric]} with "
+            "this many patients, which says nothing of their calibration."
+        )
+    elif others:
+        text += f" By {METRICS[metric]} it is clearly ahead of the rest."
+    if metric != "brier" and (top["low"] or 0) <= 1 / 2:
+        text += " No method clearly beats chance, so no model from this table should be used."
+    return text
+
+
+def _tied_names(tied: list[str], others: int) -> str:
+    if len(tied) == others > 1:
+        return f"The other {others}"
+    if len(tied) > MOST_TIED_NAMED:
+        return f"{len(tied)} of the other {others} methods"
+    return listed(f"“{name}”" for name in tied)
+
+
+def _saved_model(results: "StudyResult") -> str:
+    model, comparison = results["model"], results["comparison"]
+    name, metric = model["method"], comparison["ranked_by"]
+    metrics = results["methods"][name]
+    text = f"The saved model, “{name}”, gives the risk of {results['wording']['name']}."
+    if name != comparison["best"]:
+        text += f" It has {named_figure(metrics[metric], metric)}."
+    if not model["beats_chance"]:
+        return f"{text} It is no better than chance, and says so with every prediction."
+    return f"{text} {performance_sentence(metrics, results)}"
+
+
+def _audit(results: "StudyResult") -> str:
+    text = findings_sentence(results, leave_out=("as-is",))
+    if any(each["code"] == "as-is" for each in results["findings"]):
+        as_is = option("as_is", True)
+        text = f"The file was not repaired ({as_is}), so these figures may be inflated. {text}"
+    return text.strip()
