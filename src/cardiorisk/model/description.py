@@ -53,7 +53,7 @@ class FieldDescription(TypedDict):
     choices: list[CategoryDescription]
     questions: dict[str, str]
     test: str | None
-    training_range: tuple[float, float] | None
+    training_range: list[float] | None
 
 
 class PricedTest(TypedDict):
@@ -165,7 +165,7 @@ def _field(column: Column, test: str | None, profile: ColumnProfile) -> FieldDes
         if field and field.name == "angina_criteria"
         else {},
         "test": test,
-        "training_range": profile.range,
+        "training_range": list(profile.range) if profile.range else None,
     }
 
 

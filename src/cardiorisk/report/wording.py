@@ -1,6 +1,7 @@
 """The sentences that studies and validations share, for the terminal, pages and manuscripts."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cardiorisk.cohort.outcome_meaning import outcome_meaning
@@ -71,7 +72,8 @@ def performance_sentence(metrics: Mapping[str, "Figure"], results: Results) -> s
     text = (
         f"At a threshold of {threshold_text(protocol['threshold'])}"
         f"{why if protocol['threshold_rule'] == 'prevalence' else ''} it finds {percent(found)} of "
-        f"the patients {words['with_it']} and clears {percent(cleared)} of those {words['without']}."
+        f"the patients {words['with_it']} and clears {percent(cleared)} of those "
+        f"{words['without']}."
     )
     if found < 1 / 2:
         text += " That misses most cases; the table of thresholds shows lower ones."
@@ -155,3 +157,11 @@ def own_study_sentence(about: "ModelDescription") -> str:
     ]
     at = f", the last two at a threshold of {threshold_text(threshold)}" if threshold else ""
     return f"Held out in its study: {', '.join(shown)}{at}." if shown else ""
+
+
+def study_conclusion(results: "StudyResult") -> list[str]:
+    return import_module("cardiorisk.report.conclusions").study_conclusion(results)
+
+
+def validation_conclusion(results: "ValidationResult") -> list[str]:
+    return import_module("cardiorisk.report.verdict").validation_conclusion(results)

@@ -75,7 +75,7 @@ def _model_name(model: Model) -> str:
 
 
 def _model_argument(model: Model) -> str:
-    """A study's folder, or a file's name. Further folders are left out: they could name a person."""
+    """A study's folder, or a file's name. A whole path could name a person."""
     if model.path is None:
         return "MODEL"
     is_a_study = model.path.name == "model.cardiorisk"
