@@ -50,7 +50,7 @@ def describe(
 
 
 def show_model(about: "ModelDescription") -> None:
-    show(f"{about['method']}: the risk of {about['wording']['name']}")
+    show(f"{about['method']}: the risk of {about['outcome_words']['name']}")
     show(about["setting"])
     show(wording.own_study_sentence(about))
     show(

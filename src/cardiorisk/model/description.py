@@ -26,7 +26,7 @@ class TrainingDescription(TypedDict):
     threshold: float | None  # at which those were taken, if that is on record
 
 
-class OutcomeWording(TypedDict):
+class OutcomeWords(TypedDict):
     """As `OutcomeMeaning` describes them."""
 
     name: str
@@ -75,7 +75,7 @@ class ModelDescription(TypedDict):
 
     method: str
     outcome: str
-    wording: OutcomeWording
+    outcome_words: OutcomeWords
     beats_chance: bool
     threshold: float
     setting: str  # the population statement
@@ -90,8 +90,8 @@ class ModelDescription(TypedDict):
     equation: Equation | None
 
 
-def outcome_wording(description: str) -> OutcomeWording:
-    return cast(OutcomeWording, asdict(outcome_meaning(description)))
+def words_for(description: str) -> OutcomeWords:
+    return cast(OutcomeWords, asdict(outcome_meaning(description)))
 
 
 def population_statement(specification: Specification) -> str:
@@ -117,7 +117,7 @@ def describe(engine: RiskEngine) -> ModelDescription:
     return ModelDescription(
         method=specification.method,
         outcome=specification.codebook.outcome,
-        wording=outcome_wording(specification.codebook.outcome),
+        outcome_words=words_for(specification.codebook.outcome),
         beats_chance=specification.beats_chance,
         threshold=specification.threshold.risk,
         setting=population_statement(specification),

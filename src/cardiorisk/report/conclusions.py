@@ -86,7 +86,7 @@ def _saved_model(results: "StudyResult") -> str:
     model, comparison = results["model"], results["comparison"]
     name, metric = model["method"], comparison["ranked_by"]
     metrics = results["methods"][name]
-    text = f"The saved model, “{name}”, gives the risk of {results['wording']['name']}."
+    text = f"The saved model, “{name}”, gives the risk of {results['outcome_words']['name']}."
     if name != comparison["best"]:
         text += f" It has {named_figure(metrics[metric], metric)}."
     if not model["beats_chance"]:

@@ -57,7 +57,7 @@ def _shared_answers(
         ),
         "12": "The saved model was applied unchanged. Identical rows count once in intervals.",
         "13": "No resampling or class weights, so risks keep their calibration.",
-        "15": f"The probability of {model['wording']['name']}. {threshold_sentence(results)}",
+        "15": f"The probability of {model['outcome_words']['name']}. {threshold_sentence(results)}",
         "20": "The baseline table describes them.",
         "21": f"{counts}.",
         "22": "The model file holds it in full as plain data.",

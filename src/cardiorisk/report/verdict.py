@@ -73,8 +73,8 @@ def _differences(results: "ValidationResult") -> str:
     sentences = []
     if any(each["code"] == "other-outcome" for each in results["findings"]):
         sentences.append(
-            f"The model gives the risk of {results['model']['wording']['name']}, but is judged "
-            f"here on {results['wording']['name']}. The verdict is about the latter."
+            f"The model gives the risk of {results['model']['outcome_words']['name']}, but is judged "
+            f"here on {results['outcome_words']['name']}. The verdict is about the latter."
         )
     if absent := results["absent_predictors"]:
         sentences.append(
@@ -88,7 +88,7 @@ def _calibration(results: "ValidationResult") -> str:
     metrics, faults = results["metrics"], results["miscalibration"]
     text = (
         f"Its mean risk is {percent(results['mean_risk'], 1)}, and the share "
-        f"{results['wording']['with_it']} is {percent(results['prevalence'], 1)}. "
+        f"{results['outcome_words']['with_it']} is {percent(results['prevalence'], 1)}. "
         f"{calibration_sentence(metrics, results)}"
     ).strip()
     if faults and results["verdict"] == "recalibrate":

@@ -64,7 +64,7 @@ def threshold_sentence(results: Results) -> str:
 
 def performance_sentence(metrics: Mapping[str, "Figure"], results: Results) -> str:
     """What the model does at the threshold, beside what no model at all would do."""
-    words, protocol, none = results["wording"], results["protocol"], results["no_model"]
+    words, protocol, none = results["outcome_words"], results["protocol"], results["no_model"]
     found, cleared = metrics["sensitivity"]["value"], metrics["specificity"]["value"]
     if found is None or cleared is None:
         return "Every patient has the same outcome, so no threshold can be judged."

@@ -10,7 +10,7 @@ from cardiorisk.common.findings import Finding
 from cardiorisk.metrics.curves import RocCurves
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.summary import NoModel, no_model
-from cardiorisk.model.description import ModelDescription, OutcomeWording, outcome_wording
+from cardiorisk.model.description import ModelDescription, OutcomeWords, words_for
 from cardiorisk.model.threshold import ThresholdRule
 from cardiorisk.resampling.comparison import Comparison
 from cardiorisk.studies.sections.baseline import BaselineTable
@@ -43,7 +43,7 @@ class CohortSummary(TypedDict):
     patients: int
     events: int
     outcome: str
-    wording: OutcomeWording
+    outcome_words: OutcomeWords
     prevalence: float  # among the rows
     no_model: NoModel
     population: str
@@ -83,7 +83,7 @@ class ValidationProtocol(TypedDict):
 
 
 class ValidationResult(CohortSummary):
-    """`outcome` is the model's; `outcome_here` and `wording` are of these patients'."""
+    """`outcome` is the model's; `outcome_here` and `outcome_words` are of these patients'."""
 
     verdict: Verdict
     miscalibration: list[str]
@@ -104,7 +104,7 @@ class ValidationResult(CohortSummary):
 
 def cohort_summary(cohort: Cohort) -> CohortSummary:
     additions = {
-        "wording": outcome_wording(cohort.codebook.outcome),
+        "outcome_words": words_for(cohort.codebook.outcome),
         "prevalence": cohort.outcome.prevalence,
         "no_model": no_model(cohort.outcome),
         "clinical_setting": cohort.setting,

@@ -35,6 +35,7 @@ def run_validation(
     if stated is not None:
         check_threshold(stated)
         threshold = Threshold(risk=stated, rule="stated")
+    absent: list[list[str]]
     cohort, held, _, *absent = scored_cohort(data, model, options)
     (name, risk), training = next(iter(held.risks.items())), TrainingSet.of(cohort)
     for score in baselines(training.fields, cohort.setting):
