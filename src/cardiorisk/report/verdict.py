@@ -73,8 +73,8 @@ def _differences(results: "ValidationResult") -> str:
     sentences = []
     if any(each["code"] == "other-outcome" for each in results["findings"]):
         sentences.append(
-            f"The model gives the risk of {results['model']['outcome_words']['name']}, but is judged "
-            f"here on {results['outcome_words']['name']}. The verdict is about the latter."
+            f"The model gives the risk of {results['model']['outcome_words']['name']}, but is "
+            f"judged here on {results['outcome_words']['name']}. The verdict is about that."
         )
     if absent := results["absent_predictors"]:
         sentences.append(
