@@ -40,7 +40,7 @@ def test_from_a_table_to_a_prediction(cli):
     assert cli("predict", "heart.csv", "--model", "o", "--out", "risks.csv").code == 0
     scored = pd.read_csv("risks.csv")
     pd.testing.assert_frame_equal(scored[list(table)], table)
-    assert set(scored["risk_of"]) == {"cath = 1"}
+    assert set(scored["risk_of"]) == {"the outcome recorded as “cath”"}
     assert cli("validate", "heart.csv", "--model", "o", "--json").json["is_external"] is False
     assert (
         cli("recalibrate", "--prevalence", 0.1, "--model", "o", "--out", "low.cardiorisk").code == 0

@@ -28,12 +28,12 @@ def api(server):
         yield client
 
 
-def in_process(app, path, **options):
+def in_process(app, path, method="GET", **options):
     async def request():
         async with httpx.AsyncClient(
             transport=httpx.ASGITransport(app), base_url="http://localhost"
         ) as client:
-            return await client.get(path, **options)
+            return await client.request(method, path, **options)
 
     return asyncio.run(request())
 
@@ -224,3 +224,15 @@ def test_a_hospitals_model_gets_its_own_form_with_text_as_text():
     assert "north" in page
     assert "Thallium" not in page
     assert "<script>x" not in page
+
+
+def test_a_model_no_better_than_chance_says_so():
+    table = private_cohort()
+    table["disease"] = private_cohort(seed=1)["disease"]
+    app = create_app(cr.study(table, "recommended", quick=True, jobs=1).model)
+    said = "no better than chance"
+    assert said in in_process(app, "/").text
+    assert said in in_process(app, "/predict", "POST", json=PATIENT).json()["warnings"][0]
+    summary = in_process(app, "/summary", "POST", json=PATIENT).json()
+    assert said in summary["warnings"][0]
+    assert (summary["reasons"], summary["next_test"]) == ([], "")

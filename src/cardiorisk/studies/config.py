@@ -7,8 +7,6 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.methods.options import Calibration, FitOptions
 
-DEFAULT_THRESHOLD = 0.5
-
 
 @dataclass(frozen=True)
 class StudyConfig:
@@ -22,8 +20,9 @@ class StudyConfig:
         Five folds and lighter tuning, with no learning curve or stability check.
     folds : int, optional
         Outer folds; by default 10, or 5 above 2,000 patients.
-    threshold : float
-        The risk from which a patient is called sick.
+    threshold : float, optional
+        The risk from which a patient is called positive. By default 0.5, or the outcome's
+        prevalence where 0.5 would miss most cases.
     repeats : int
         Times to repeat the cross-validation with new folds.
     seed : int
@@ -43,7 +42,7 @@ class StudyConfig:
     methods: str | None = None
     quick: bool = False
     folds: int | None = None
-    threshold: float = DEFAULT_THRESHOLD
+    threshold: float | None = None
     repeats: int = 1
     seed: int = 0
     calibration: Calibration = "auto"
@@ -53,7 +52,8 @@ class StudyConfig:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        check_threshold(self.threshold)
+        if self.threshold is not None:
+            check_threshold(self.threshold)
         if self.scheduler and self.jobs is not None:
             raise InputError(
                 f"{option('jobs')} counts this machine's processes, so it has no effect with "
