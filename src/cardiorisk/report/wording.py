@@ -77,11 +77,11 @@ def performance_sentence(metrics: Mapping[str, "Figure"], results: Results) -> s
     )
     if found < 1 / 2:
         text += " That misses most cases; the table of thresholds shows lower ones."
-    commoner = "positive" if results["prevalence"] > 1 / 2 else "negative"
+    call, price = ("positive", "clears") if results["prevalence"] > 1 / 2 else ("negative", "finds")
     return text + (
         f" Its accuracy there is {percent(metrics['accuracy']['value'], 1)}, where calling "
-        f"everybody {commoner} scores {percent(none['accuracy'], 1)}. Its Brier score is "
-        f"{number(metrics['brier']['value'])}, where giving everybody the same risk scores "
+        f"everybody {call} scores {percent(none['accuracy'], 1)} and {price} nobody. Its Brier "
+        f"score is {number(metrics['brier']['value'])}, where giving everybody the same risk scores "
         f"{number(none['brier'])} (lower is better)."
     )
 
@@ -133,10 +133,11 @@ def guidelines_sentence(results: Results) -> str:
 
 
 def findings_sentence(results: Results, leave_out: tuple[str, ...] = ()) -> str:
-    """The audit's weighty findings, which a reader must know before any figure."""
+    """The audit's weighty findings, those about the most rows, or the whole table, first."""
+    findings = sorted(results["findings"], key=lambda each: -(each["rows"] or results["patients"]))
     weighty = [
         each["headline"]
-        for each in results["findings"]
+        for each in findings
         if each["is_weighty"] and each["code"] not in leave_out
     ]
     if not weighty:
