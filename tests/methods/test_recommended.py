@@ -121,7 +121,7 @@ def test_the_built_in_model_never_contradicts_medicine(model, uci, name):
 
 
 def test_the_built_in_model_is_todays_recommended_model(model, uci):
-    fresh = risks(uci.X, uci.y, uci.X, site=uci.site)
+    fresh = cr.method(coronary=True).fit(uci.X, uci.y, site=uci.site).predict_proba(uci.X)[:, 1]
     np.testing.assert_allclose(model.predict(uci.X)["risk"], fresh, atol=1e-6)
 
 

@@ -56,7 +56,7 @@ class AdaBoost(Learner):
         rates = sorted({each.learning_rate for each in settings})
         masks = training_masks(fold)
         bins = int(np.clip(USUAL_STUMPS // sample.X.shape[1], FEWEST_BINS, MOST_BINS))
-        edges = [quantile_edges(values, bins) for values in sample.X.T]
+        edges = [quantile_edges(values, bins, sample.smallest_cell) for values in sample.X.T]
         column = np.append(0, np.repeat(np.arange(len(edges)), [len(each) for each in edges]))
         threshold = np.concatenate([[1e30], *edges])  # the first stump splits nothing
         rows = balanced_subset(sample.y, MOST_CELLS // len(column), generator(self.random_state))

@@ -9,13 +9,19 @@ from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.columns import Discretise
 
 
-def quantile_edges(values: np.ndarray, bins: int) -> np.ndarray:
-    """Midpoints between neighbouring values that give at most `bins` bands of similar size."""
+def quantile_edges(values: np.ndarray, bins: int, fewest: int = 1) -> np.ndarray:
+    """Midpoints that give at most `bins` bands of similar size, each of `fewest` values or more."""
     ordered = np.sort(values[~np.isnan(values)])
     rises = np.flatnonzero(ordered[1:] > ordered[:-1])
     if len(rises) >= bins:
         wanted = np.searchsorted(rises, np.arange(1, bins) * len(ordered) // bins - 1)
         rises = rises[np.unique(np.minimum(wanted, len(rises) - 1))]
+    if fewest > 1:
+        kept = [-1]
+        for rise in rises[rises < len(ordered) - fewest].tolist():
+            if rise - kept[-1] >= fewest:
+                kept.append(rise)
+        rises = np.array(kept[1:], dtype=int)
     return (ordered[rises] + ordered[rises + 1]) / 2
 
 

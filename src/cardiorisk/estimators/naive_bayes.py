@@ -84,21 +84,23 @@ class NaiveBayes(WeightedLearner):
         return self._learn(sample, membership * sample.row_weights, is_part=True)
 
     def _learn(self, sample: Sample, weights: np.ndarray | None, is_part: bool) -> Bayes:
-        X, levels = sample.X, sample.levels
+        X, levels, fewest = sample.X, sample.levels, sample.smallest_cell
         classes = (sample.y == np.arange(2)[:, None]) * (1.0 if weights is None else weights)
         sizes = classes.sum(axis=1)
         if is_part or not sizes.all():
             sizes = sizes + 1
-        means, variances = _gaussians(X[:, levels == 0], classes)
+        means, variances = _gaussians(X[:, levels == 0], classes, fewest)
         return Bayes(
             prior=np.log(sizes[1] / sizes[0]),
             levels=levels,
-            ratios=self._ratios(X[:, levels > 0], levels[levels > 0], classes),
+            ratios=self._ratios(X[:, levels > 0], levels[levels > 0], classes, fewest),
             means=means,
             variances=variances,
         )
 
-    def _ratios(self, codes: np.ndarray, levels: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    def _ratios(
+        self, codes: np.ndarray, levels: np.ndarray, classes: np.ndarray, fewest: int
+    ) -> np.ndarray:
         if not len(levels):
             return np.zeros(0)
         starts, total = np.cumsum(levels) - levels, levels.sum()
@@ -110,6 +112,8 @@ class NaiveBayes(WeightedLearner):
         def by_column(values: np.ndarray) -> np.ndarray:
             return np.repeat(np.add.reduceat(values, starts, axis=-1), levels, axis=-1)
 
+        if fewest > 1:
+            counts = counts * (counts.sum(axis=0) >= fewest)
         seen, known = counts.sum(axis=0) > 0, by_column(counts)
         if self.smoothing == "laplace":
             shares = (counts + self.alpha) / (known + self.alpha * by_column(seen * 1.0) + 1e-300)
@@ -120,7 +124,7 @@ class NaiveBayes(WeightedLearner):
         return np.where(seen, sick - healthy, 0)
 
 
-def _gaussians(X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _gaussians(X: np.ndarray, classes: np.ndarray, fewest: int) -> tuple[np.ndarray, np.ndarray]:
     """Each class's mean and variance. A column that says nothing gets the same for both."""
     known = ~np.isnan(X)
     values, counts = np.where(known, X, 0), classes @ known
@@ -129,6 +133,8 @@ def _gaussians(X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     values = (values - centre) * known
     means, squares = classes @ values / sizes, classes @ values**2
     overall = squares.sum(axis=0) / total
-    usable = (counts > 1).all(axis=0) & (overall > 1e-24 * centre**2 + 1e-200)
+    usable = ((counts > 1) & (counts >= fewest)).all(axis=0) & (
+        overall > 1e-24 * centre**2 + 1e-200
+    )
     variances = np.maximum(squares / sizes - means**2, VARIANCE_FLOOR * overall)
     return np.where(usable, means + centre, 0), np.where(usable, variances, 1)

@@ -152,7 +152,9 @@ class _Node:
         self.sample, self.weights = sample, weights
         numbers = np.flatnonzero(sample.levels == 0)
         bins = min(max(len(sample) // ROWS_PER_BIN, FEWEST_BINS), BINS)
-        self.edges = [quantile_edges(sample.X[:, column], bins) for column in numbers]
+        self.edges = [
+            quantile_edges(sample.X[:, column], bins, sample.smallest_cell) for column in numbers
+        ]
         self.bins = max((len(each) + 1 for each in self.edges), default=1)
         # Numbers come first, each with the same count of slots; then categories; then missing.
         self.order = order = np.argsort(sample.levels > 0, kind="stable")
@@ -209,6 +211,8 @@ class _Node:
             split: dict[str, Any]
             if self.sample.levels[column]:
                 sizes = np.bincount(values[known].astype(int), self.weights[known])
+                if self.sample.smallest_cell > 1:  # a rarer code goes down every branch
+                    sizes = sizes * (sizes >= self.sample.smallest_cell)
                 sizes, split = sizes[sizes > 0], {"codes": np.flatnonzero(sizes).tolist()}
             else:
                 sizes, split = _best_threshold(values[known], classes[:, known])

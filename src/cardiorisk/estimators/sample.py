@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.predictors.columns import Encode
 
 
@@ -27,6 +28,19 @@ def mean_and_sd(values: np.ndarray, weights: np.ndarray | None) -> tuple[float, 
     return mean, np.sqrt(np.average((values - mean) ** 2, weights=weights))
 
 
+def _rare_values(values: np.ndarray, weights: np.ndarray | None, is_category: bool) -> np.ndarray:
+    """A category's rare codes. Of a number, all values if few patients have one, or else the
+    exceptions if all but a few share one."""
+    if weights is None:
+        distinct, counts = np.unique(values, return_counts=True)
+    else:
+        distinct, index = np.unique(values, return_inverse=True)
+        counts = np.bincount(index, weights)
+    if is_category or counts.sum() - counts.max(initial=0) < SMALLEST_CELL:
+        return distinct[counts < SMALLEST_CELL]
+    return distinct[:0]
+
+
 @dataclass
 class Sample:
     """Training rows, already checked and coded."""
@@ -38,6 +52,7 @@ class Sample:
     site: np.ndarray | None = None  # hospital codes from 0
     is_scaled: bool = False  # complete numbers that need no encoding
     weights: np.ndarray | None = None  # how many patients each row counts as; all above 0
+    smallest_cell: int = 1  # the fewest patients on which a fitted number may rest
 
     def __len__(self) -> int:
         return len(self.y)
@@ -64,6 +79,16 @@ class Sample:
     def columns(self, columns: np.ndarray) -> "Sample":
         """Keep the columns at these positions."""
         return replace(self, X=self.X[:, columns], levels=self.levels[columns])
+
+    def without_rare_values(self) -> "Sample":
+        """With gaps in place of values too rare to describe, for a model that may be shared."""
+        X = self.X
+        for column, is_category in enumerate(self.levels):
+            rare = _rare_values(*self.observed(column), is_category)
+            if rare.size:
+                X = X.copy() if X is self.X else X
+                X[np.isin(X[:, column], rare), column] = np.nan
+        return replace(self, X=X, smallest_cell=SMALLEST_CELL)
 
     def with_numbers(self, X: np.ndarray) -> "Sample":
         """The same patients, described by complete, scaled numbers."""

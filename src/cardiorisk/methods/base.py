@@ -1,6 +1,7 @@
 """What every method is, and what fitting one gives."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -9,6 +10,8 @@ from typing_extensions import TypedDict
 
 from cardiorisk.cohort.outcome import OutcomeKind
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.options import option
+from cardiorisk.methods.options import FitOptions
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.base import Step, apply_steps
 from cardiorisk.predictors.pipeline import Pipeline
@@ -50,6 +53,7 @@ class Method(ABC):
     outcomes: ClassVar[frozenset[OutcomeKind]] = frozenset({"binary"})
     is_published: ClassVar[bool] = False  # so that it learns nothing from the data
     uses_medical_knowledge: ClassVar[bool] = False
+    has_prior: ClassVar[bool] = False  # so that `FitOptions.prior` applies to it
 
     @property
     def holds_rows(self) -> bool:
@@ -72,6 +76,10 @@ class Method(ABC):
             raise InputError(f"{self.name} does not suit a {training.outcome.kind} outcome.")
 
     @abstractmethod
+    def describe(self, training: TrainingSet) -> str:
+        """What it does with these patients, in sentences for a paper's methods section."""
+
+    @abstractmethod
     def fit(self, training: TrainingSet) -> FittedMethod:
         """Do everything that learns from data, on these patients alone."""
 
@@ -86,3 +94,11 @@ def uncalibrated(steps: list[Step], training: TrainingSet) -> FittedMethod:
     """For steps that give risks as they stand."""
     risks = Pipeline(steps).risk(training.sample.X[training.outcome.event == 1])
     return FittedMethod(steps, rule_out=rule_out_threshold(risks))
+
+
+def refuse_unused_prior(methods: Iterable[Method], options: FitOptions) -> None:
+    if options.prior == "off" and not any(each.has_prior for each in methods):
+        raise InputError(
+            f"{option('prior')} applies only to recommended and ensemble; neither is fitted here.",
+            option="prior",
+        )

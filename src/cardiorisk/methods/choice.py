@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
-from cardiorisk.methods.base import Method
+from cardiorisk.methods.base import Method, refuse_unused_prior
 from cardiorisk.methods.published import baselines
 from cardiorisk.methods.recommended import RECOMMENDED
 from cardiorisk.methods.registry import DEFAULT, EVERY, normal_name, parse_method
@@ -50,6 +50,7 @@ def choose_methods(
             f"{option('calibration')} applies to the tuned classifiers, and this study has none.",
             option="calibration",
         )
+    refuse_unused_prior(compared, training.options)
     everything = _distinct([*compared, *(each.unreduced for each in compared), *scores])
     return MethodChoice(compared, savable, everything[len(compared) :], notes)
 

@@ -18,7 +18,8 @@ from cardiorisk.estimators.base import Learner
 from cardiorisk.estimators.folds import patient_groups
 from cardiorisk.estimators.parameters import FLAG, NONE, SEED, Rule, one_of
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.options import Calibration, FitOptions
+from cardiorisk.methods.base import refuse_unused_prior
+from cardiorisk.methods.options import Calibration, FitOptions, Switch
 from cardiorisk.methods.registry import parse_method
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.base import Step
@@ -43,6 +44,11 @@ class MethodClassifier(Learner):
         Whether to tune over fewer settings and folds.
     random_state : int or None, default=0
         Seeds the inner folds and the learner. None is 0.
+    prior : {"on", "off"}, default='on'
+        Whether "recommended" and "ensemble" start from the effects that medicine expects.
+    coronary : bool, default=False
+        Whether the outcome is coronary disease, as `cohort.outcome.is_coronary` says. Only then
+        do those two methods hold fields to their expected directions.
 
     Attributes
     ----------
@@ -57,6 +63,8 @@ class MethodClassifier(Learner):
         "calibration": one_of(*get_args(Calibration)),
         "quick": FLAG,
         "random_state": SEED.otherwise(NONE),
+        "prior": one_of(*get_args(Switch)),
+        "coronary": FLAG,
     }
 
     def __init__(
@@ -65,11 +73,15 @@ class MethodClassifier(Learner):
         calibration: Calibration = "auto",
         quick: bool = False,
         random_state: int = 0,
+        prior: Switch = "on",
+        coronary: bool = False,
     ) -> None:
         self.name = name
         self.calibration = calibration
         self.quick = quick
         self.random_state = random_state
+        self.prior = prior
+        self.coronary = coronary
 
     def _find_categories(self, X: Any) -> dict[int, pd.Index]:
         categories = super()._find_categories(X)
@@ -102,8 +114,9 @@ class MethodClassifier(Learner):
             sample, y=sample.y ^ is_flipped, groups=patient_groups(sample.X, sample.groups)
         )
         fields = tuple(self._fields.get(at, "") for at in range(sample.X.shape[1]))
-        options = FitOptions(self.random_state or 0, self.quick, self.calibration)
-        fitted = method.fit(TrainingSet(sample, fields, options))
+        options = FitOptions(self.random_state or 0, self.quick, self.calibration, self.prior)
+        refuse_unused_prior([method], options)
+        fitted = method.fit(TrainingSet(sample, fields, options, self.coronary))
         self.details_ = fitted.details
         negation = [Affine(weights=-np.eye(1), bias=np.zeros(1))] if is_flipped else []
         return [*fitted.pipeline.steps, *negation]
@@ -131,8 +144,8 @@ def method(name: str = "recommended", **options: Any) -> MethodClassifier:
     name : str, default="recommended"
         `[reducer+]classifier`, "recommended" or a guideline score.
     **options
-        `calibration`, `quick` and `random_state`, as in `MethodClassifier`. They are checked
-        at `fit`.
+        `calibration`, `quick`, `random_state`, `prior` and `coronary`, as in `MethodClassifier`.
+        They are checked at `fit`.
 
     Returns
     -------

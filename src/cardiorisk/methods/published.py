@@ -20,6 +20,12 @@ class PublishedScore(Method):
         super().check(training)
         guideline_steps(GUIDELINES[self.name], training.fields, training.sample.X[:0])
 
+    def describe(self, training: TrainingSet) -> str:
+        return (
+            f"The published score {GUIDELINES[self.name].label}, applied without refitting. A "
+            "missing input was averaged over the values seen in the training patients."
+        )
+
     def fit(self, training: TrainingSet) -> FittedMethod:
         steps = guideline_steps(GUIDELINES[self.name], training.fields, training.sample.X)
         return uncalibrated(steps, training)

@@ -1,11 +1,10 @@
 """The recommended model: an additive logistic model whose prior is what medicine knows."""
 
-from collections.abc import Sequence
-
 from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.estimators import AdditiveLogistic
 from cardiorisk.estimators.additive import Expectation
+from cardiorisk.estimators.additive.interactions import INTERACTIONS_FROM
 from cardiorisk.methods.base import FittedMethod, Method, uncalibrated
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.additive import Additive
@@ -14,6 +13,33 @@ from cardiorisk.predictors.additive import Additive
 class Recommended(Method):
     name = "recommended"
     uses_medical_knowledge = True
+    has_prior = True
+
+    def describe(self, training: TrainingSet) -> str:
+        sentences = [
+            "A Bayesian additive logistic model with a piecewise-linear curve for each "
+            "measurement, fitted by Laplace's approximation."
+        ]
+        if any(_expectations(training)):
+            sentences.append(
+                "It had an informative prior, centred on the effects that recognised predictors "
+                "are expected to have on coronary disease. The marginal likelihood decided how "
+                "far that prior applied, as a whole and to each predictor, and set its variances."
+            )
+            if training.is_coronary:
+                sentences.append(
+                    "Those predictors' directions were fixed unless the data contradicted them."
+                )
+        else:
+            sentences.append(
+                "Its prior was centred on no effect, with variances set by marginal likelihood."
+            )
+        if training.sample.patients >= INTERACTIONS_FROM:
+            sentences.append("Pairwise interactions were added if they passed a score test.")
+        if training.sample.site is not None:
+            sentences.append("Each hospital had a random intercept.")
+        sentences.append("A missing term was replaced by its expectation given the known ones.")
+        return " ".join(sentences)
 
     def fit(self, training: TrainingSet) -> FittedMethod:
         return uncalibrated([fit_additive(training)], training)
@@ -23,13 +49,18 @@ RECOMMENDED = Recommended()
 
 
 def fit_additive(training: TrainingSet) -> Additive:
-    return _learner(training.fields).learn(training.sample)
+    return additive_learner(training).learn(training.sample)
 
 
-def _learner(fields: Sequence[str]) -> AdditiveLogistic:
-    """The learner for columns that are these fields; '' marks a column of unknown meaning."""
-    has_calcium = "vessels" in fields  # fluoroscopy counts the calcified vessels
-    return AdditiveLogistic([_expectation(name, has_calcium) for name in fields])
+def additive_learner(training: TrainingSet) -> AdditiveLogistic:
+    return AdditiveLogistic(_expectations(training), hold_directions=training.is_coronary)
+
+
+def _expectations(training: TrainingSet) -> list[Expectation | None]:
+    if training.options.prior == "off":
+        return [None] * len(training.fields)
+    has_calcium = "vessels" in training.fields  # fluoroscopy counts the calcified vessels
+    return [_expectation(name, has_calcium) for name in training.fields]
 
 
 def _expectation(name: str, has_calcium: bool) -> Expectation | None:

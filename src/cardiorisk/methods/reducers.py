@@ -29,6 +29,10 @@ class Reduction:
 class Reducer(ABC):
     name: str
 
+    @abstractmethod
+    def describe(self) -> str:
+        """A sentence for a paper's methods section."""
+
     def check(self, width: int) -> None:  # noqa: B027 (most reducers take any width)
         """Raise `InputError` if there are too many columns."""
 
@@ -51,6 +55,10 @@ class Selection(Reducer):
     name: str
     selector: Selector
     as_published: bool = False  # one subset, from the columns as they are typed
+    label: str = "a selector"
+
+    def describe(self) -> str:
+        return f"Predictors were first chosen by {self.label}."
 
     def check(self, width: int) -> None:
         if isinstance(self.selector, SubsetSearch):
@@ -74,6 +82,12 @@ class Selection(Reducer):
 
 class PrincipalComponents(Reducer):
     name = "pca"
+
+    def describe(self) -> str:
+        return (
+            "Predictors were first replaced by the principal components that hold "
+            f"{VARIANCE_KEPT:.0%} of their variance."
+        )
 
     def _reduce(self, sample: Sample, part: Sample, seed: int) -> list[Reduction]:
         points = sample.encoder.apply(part.X)

@@ -25,6 +25,7 @@ class TrainingSet:
     sample: Sample
     fields: tuple[str, ...]  # each column's field, or '' for a plain column
     options: FitOptions = field(default_factory=FitOptions)
+    is_coronary: bool = False  # whether the outcome is known to be coronary disease
     # Each reducer's result, which the methods that share the reducer share.
     reductions: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -38,7 +39,9 @@ class TrainingSet:
             groups=patient_groups(cohort.matrix, ids),
             site=None if cohort.site is None else cohort.site.cat.codes.to_numpy(dtype=int),
         )
-        return cls(sample, cohort.codebook.fields, options or FitOptions())
+        return cls(
+            sample, cohort.codebook.fields, options or FitOptions(), cohort.outcome.is_coronary
+        )
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -49,6 +52,11 @@ class TrainingSet:
 
     def rows(self, rows: np.ndarray) -> "TrainingSet":
         return replace(self, sample=self.sample.rows(rows))
+
+    @cached_property
+    def discreet(self) -> "TrainingSet":
+        """The same patients, for a model in which no number may rest on only a few of them."""
+        return replace(self, sample=self.sample.without_rare_values())
 
     @cached_property
     def inner_fold(self) -> np.ndarray:

@@ -11,8 +11,13 @@ from cardiorisk.estimators.base import Learner, Settings, Tuning
 from cardiorisk.estimators.calibration import isotonic_calibration, sigmoid_calibration
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.methods.base import FitDetails, FittedMethod, Method, rule_out_threshold
-from cardiorisk.methods.options import LONG_FROM
-from cardiorisk.methods.reducers import Reducer, Reduction, with_counts_as_categories
+from cardiorisk.methods.options import LONG_FROM, FitOptions
+from cardiorisk.methods.reducers import (
+    PrincipalComponents,
+    Reducer,
+    Reduction,
+    with_counts_as_categories,
+)
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.base import Step
 from cardiorisk.predictors.pipeline import Pipeline
@@ -31,6 +36,7 @@ class Classifier:
     gives_risks: bool = False  # so that it needs no calibration
     holds_rows: bool = False
     drives_searches: bool = False  # so that the subset which won a search is its own best
+    label: str = "a classifier"  # in a paper's words
 
     def candidates(self, rows: int, quick: bool) -> list[Settings]:
         grid = self.grid | (self.long if rows >= LONG_FROM else {}) | (self.quick if quick else {})
@@ -64,7 +70,33 @@ class TunedMethod(Method):
         if self.reducer:
             self.reducer.check(len(training.fields))
 
+    def describe(self, training: TrainingSet) -> str:
+        classifier, options = self.classifier, training.options
+        sentences = [f"{classifier.label[0].upper()}{classifier.label[1:]}."]
+        if self.reducer:
+            sentences.append(self.reducer.describe())
+        if classifier.learner.needs_numbers or isinstance(self.reducer, PrincipalComponents):
+            sentences.append(
+                "Numbers were standardised, categories became indicators, and a missing value "
+                "was replaced by the training mean."
+            )
+        else:
+            sentences.append("A missing value was left out of that patient's likelihood.")
+        if self.as_published or training.inner_fold.max() < 0:
+            return " ".join(sentences)
+        if (count := len(classifier.candidates(len(training), options.quick))) > 1:
+            sentences.append(
+                f"The best of {count} settings was chosen by log loss on patients held out "
+                "within the training data."
+            )
+        return " ".join(sentences + calibration_sentences(self._calibration(options)))
+
+    def _calibration(self, options: FitOptions) -> str:
+        usual = "none" if self.classifier.gives_risks else "sigmoid"
+        return usual if options.calibration == "auto" else options.calibration
+
     def fit(self, training: TrainingSet) -> FittedMethod:
+        training = training if self.as_published else training.discreet
         classifier, options = self.classifier, training.options
         fold = np.full(len(training), -1) if self.as_published else training.inner_fold
         learner = classifier.learner.using({"random_state": options.seed})
@@ -85,9 +117,7 @@ class TunedMethod(Method):
             [*steps, tuning.finish(best)], details={"settings": dict(candidates[best]), **details}
         )
         if scored.any():
-            usual = "none" if classifier.gives_risks else "sigmoid"
-            kind = usual if options.calibration == "auto" else options.calibration
-            _calibrate(fitted, kind, tuning.scores[best, scored], y)
+            calibrate(fitted, self._calibration(options), tuning.scores[best, scored], y)
         return fitted
 
     def _finalists(self, training: TrainingSet) -> list[Reduction]:
@@ -102,7 +132,13 @@ class TunedMethod(Method):
         return ([], sample) if sample.is_scaled else ([sample.encoder], sample.encoded)
 
 
-def _calibrate(fitted: FittedMethod, kind: str, scores: np.ndarray, y: np.ndarray) -> None:
+def calibration_sentences(kind: str) -> list[str]:
+    how = {"sigmoid": "Platt's method", "isotonic": "isotonic regression"}.get(kind)
+    where = "on patients held out within the training data"
+    return [f"Scores were calibrated by {how}, {where}."] if how else []
+
+
+def calibrate(fitted: FittedMethod, kind: str, scores: np.ndarray, y: np.ndarray) -> None:
     """Fit every kind to held-out scores, so that a study can compare them, and use `kind`."""
     fitted.calibrations["sigmoid"] = [sigmoid_calibration(scores, y)]
     fitted.calibrations["isotonic"] = [isotonic_calibration(scores, y)]

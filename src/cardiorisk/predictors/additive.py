@@ -91,6 +91,10 @@ class Additive(Step):
     directed: Integers  # the parts whose direction must hold with any gaps
     site_variance: float = 0.0  # of the hospitals' intercepts; a new patient's is never known
 
+    @property
+    def parameter_count(self) -> int:
+        return len(self.coefficients) - 1
+
     def replacing(self, **changes: Any) -> "Additive":
         """A copy with other values in some fields. Unlike `model_copy`, it drops what is cached."""
         return Additive(**{name: getattr(self, name) for name in Additive.model_fields} | changes)

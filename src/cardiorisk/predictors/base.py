@@ -47,6 +47,11 @@ class Step(StoredData):
 
     holds_rows: ClassVar[bool] = False  # whether it embeds training patients
 
+    @property
+    def parameter_count(self) -> int:
+        """How many numbers were fitted to the outcome, apart from an intercept."""
+        return 0
+
     def apply(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 

@@ -20,6 +20,10 @@ class Bayes(Step):
     means: Floats  # of the numbers, a row per outcome
     variances: Floats
 
+    @property
+    def parameter_count(self) -> int:
+        return int(np.maximum(self.levels - 1, 0).sum()) + self.means.size + self.variances.size
+
     def terms(self, X: np.ndarray) -> np.ndarray:
         numbers = self.levels == 0
         seen = (X >= 0) & (self.levels > X)
@@ -52,6 +56,10 @@ class ClusterBayes(Step):
     encode: Encode  # gives the space in which the centres lie
     centres: Floats
     models: list[Bayes]
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(model.parameter_count + 1 for model in self.models) - 1
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         cluster = squared_distances(self.encode.apply(X), self.centres).argmin(axis=1)
@@ -92,6 +100,12 @@ class Fork(StoredData):
 class BayesTree(Step):
     kind: Literal["bayes-tree"] = "bayes-tree"
     nodes: list[Fork | Leaf]  # the root comes first
+
+    @property
+    def parameter_count(self) -> int:
+        return (
+            sum(each.model.parameter_count + 1 for each in self.nodes if isinstance(each, Leaf)) - 1
+        )
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         risk = np.zeros(len(X))

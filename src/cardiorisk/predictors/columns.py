@@ -63,6 +63,10 @@ class Affine(Step):
     weights: Floats
     bias: Floats
 
+    @property
+    def parameter_count(self) -> int:
+        return self.weights.size
+
     def apply(self, X: np.ndarray) -> np.ndarray:
         return X @ self.weights + self.bias
 

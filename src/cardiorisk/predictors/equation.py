@@ -1,12 +1,14 @@
-"""An additive model as an equation that a reader can work by hand."""
+"""An additive or linear model as an equation that a reader can work by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from cardiorisk.predictors.additive import Additive, attenuation
+
+ROUNDING_ERROR = 1e-13  # in log-odds; a column that moves them no more is not in the model
 
 
 class NamedColumn(Protocol):
@@ -33,6 +35,7 @@ class MainEffect(TypedDict):
     values: list[float]
     shown: list[str]
     points: list[float]
+    per_unit: float | None  # of a straight line through zero, which goes on beyond `values`
 
 
 class RampFactor(TypedDict):
@@ -89,7 +92,35 @@ def _main_effect(
         values=knots.tolist(),
         shown=[column.show(each) for each in knots],
         points=(scale * step.terms(X)[:, own] @ step.coefficients[1:][own]).tolist(),
+        per_unit=None,
     )
+
+
+def linear_equation(
+    log_odds: Callable[[np.ndarray], np.ndarray], columns: Sequence[NamedColumn]
+) -> Equation:
+    """Of a linear model, in the columns' own units. A category's first choice has no points."""
+    intercept = float(log_odds(np.zeros((1, len(columns))))[0])
+    effects = []
+    for at, column in enumerate(columns):
+        values = np.arange(2 if column.is_measurement else len(column.choices), dtype=float)
+        X = np.zeros((len(values), len(columns)))
+        X[:, at] = values
+        scores = log_odds(X)
+        points = scores - scores[0]
+        if np.abs(points).max() > ROUNDING_ERROR:
+            effects.append(
+                MainEffect(
+                    name=column.name,
+                    label=column.label,
+                    is_curve=column.is_measurement,
+                    values=values.tolist(),
+                    shown=[column.show(each) for each in values],
+                    points=points.tolist(),
+                    per_unit=float(points[1]) if column.is_measurement else None,
+                )
+            )
+    return Equation(intercept=intercept, columns=effects, interactions=[])
 
 
 def _factor(step: Additive, columns: Sequence[NamedColumn], ramp: int) -> RampFactor:
@@ -103,14 +134,19 @@ def _factor(step: Additive, columns: Sequence[NamedColumn], ramp: int) -> RampFa
 
 
 def equation_lines(terms: Equation) -> list[str]:
-    lines = [
-        "",
-        "With every field measured, the log-odds is the sum of these points. Between two listed",
-        "values of a number, interpolate; beyond the ends, use the nearest.",
-        "",
-        f"intercept: {terms['intercept']:+.4f}",
-    ]
+    lines = ["", "With every field measured, the log-odds is the sum of these points."]
+    if any(each["is_curve"] and each["per_unit"] is None for each in terms["columns"]):
+        lines.append(
+            "Between two listed values of a number, interpolate; beyond the ends, use the nearest."
+        )
+    lines += ["", f"intercept: {terms['intercept']:+.4f}"]
     for curve in terms["columns"]:
+        if curve["per_unit"] is not None:
+            lines += [
+                f"{curve['name']}:",
+                f"  {curve['per_unit']:+.6g}  for each {curve['shown'][1]}",
+            ]
+            continue
         pairs = zip(curve["shown"], curve["points"], strict=True)
         lines += [f"{curve['name']}:", *(f"  {points:+.4f}  {shown}" for shown, points in pairs)]
     if terms["interactions"]:

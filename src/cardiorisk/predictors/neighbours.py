@@ -52,6 +52,10 @@ class _StoredRows(Step):
     holds_rows: ClassVar[bool] = True
     rows: Floats
 
+    @property
+    def parameter_count(self) -> int:
+        return len(self.rows)
+
     def _check_rows(self, width: int, **one_per_row: np.ndarray) -> None:
         require(self.rows.ndim == 2 and self.rows.size, "rows is not a table")
         require_shape("rows", self.rows, len(self.rows), width)

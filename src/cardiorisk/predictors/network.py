@@ -14,6 +14,10 @@ class Layers(Step):
     layers: list[Affine]
     activation: Literal["relu", "tanh"]  # after every layer but the last
 
+    @property
+    def parameter_count(self) -> int:
+        return sum(each.weights.size + each.bias.size for each in self.layers) - 1
+
     def apply(self, X: np.ndarray) -> np.ndarray:
         return in_blocks(self._forward, X, max(layer.bias.size for layer in self.layers))
 

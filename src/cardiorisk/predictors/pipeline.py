@@ -13,7 +13,13 @@ from cardiorisk.predictors.additive import Additive
 from cardiorisk.predictors.base import Step, apply_steps, require
 from cardiorisk.predictors.bayes import Bayes, BayesTree, ClusterBayes
 from cardiorisk.predictors.columns import Affine, Curve, Discretise, Encode, Select
-from cardiorisk.predictors.equation import Equation, NamedColumn, equation_lines, equation_of
+from cardiorisk.predictors.equation import (
+    Equation,
+    NamedColumn,
+    equation_lines,
+    equation_of,
+    linear_equation,
+)
 from cardiorisk.predictors.lookup import Lookup
 from cardiorisk.predictors.neighbours import Kernel, LocalBayes, Vote
 from cardiorisk.predictors.network import Layers
@@ -74,6 +80,29 @@ class Pipeline:
     def holds_rows(self) -> bool:
         return any(step.holds_rows for step in self.steps)
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether the log-odds is a straight line in each number."""
+        return all(isinstance(step, Select | Encode | Affine) for step in self.steps)
+
+    @property
+    def parameter_count(self) -> int:
+        """How many numbers the classifier fitted, apart from an intercept. 0 for a published score.
+
+        A category's indicators count as one fewer than they are, since they sum to one.
+        """
+        before: Step | None = None
+        for step in self.steps:
+            if isinstance(step, Lookup):
+                break
+            is_projection = isinstance(step, Affine) and step.bias.size > 1
+            if step.parameter_count and not is_projection:
+                if isinstance(step, Affine) and isinstance(before, Encode):
+                    return step.parameter_count - len(set(before.source[before.level >= 0]))
+                return step.parameter_count
+            before = step
+        return 0
+
     def explain(self, X: np.ndarray, reasons: bool) -> Explanation:
         """The log-odds, with each column's contribution if `reasons` are wanted."""
         if self.additive:
@@ -82,7 +111,9 @@ class Pipeline:
         return Explanation(self.log_odds(X), None, contributions)
 
     def equation(self, columns: Sequence[NamedColumn]) -> Equation | None:
-        return equation_of(self.additive, columns) if self.additive else None
+        if self.additive:
+            return equation_of(self.additive, columns)
+        return linear_equation(self.log_odds, columns) if self.is_linear else None
 
     def printed(self, columns: Sequence[NamedColumn]) -> list[str]:
         """Lines of text: the equation, or failing that the kinds of step."""

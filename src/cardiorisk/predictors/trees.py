@@ -28,6 +28,10 @@ class Trees(Step):
     leaves_hold: Literal["risk", "log-odds"]  # risks are averaged; log-odds are summed
     bias: float = 0.0
 
+    @property
+    def parameter_count(self) -> int:
+        return int(np.count_nonzero(self.left >= 0))  # each split adds a leaf
+
     def leaves(self, X: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches in each tree."""
         # The thresholds were chosen between single-precision values.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
-from cardiorisk.methods.options import Calibration, FitOptions
+from cardiorisk.methods.options import Calibration, FitOptions, Switch
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class StudyConfig:
         Fixes the folds and every other random choice.
     calibration : {"auto", "sigmoid", "isotonic", "none"}
         For the tuned methods. auto is sigmoid for all but logistic regression.
+    prior : {"on", "off"}
+        Whether recommended and ensemble start from the effects that medicine expects.
     save : str, optional
         The method to save; by default recommended, or else the best that embeds no patient.
     costs : path, optional
@@ -46,6 +48,7 @@ class StudyConfig:
     repeats: int = 1
     seed: int = 0
     calibration: Calibration = "auto"
+    prior: Switch = "on"
     save: str | None = None
     costs: Path | None = None
     jobs: int | None = None
@@ -63,7 +66,7 @@ class StudyConfig:
 
     @property
     def fit_options(self) -> FitOptions:
-        return FitOptions(self.seed, self.quick, self.calibration)
+        return FitOptions(self.seed, self.quick, self.calibration, self.prior)
 
     def to_repeat(self) -> dict[str, object]:
         """The options that give the same figures again: the seed, and those that were changed."""

@@ -25,7 +25,7 @@ from cardiorisk.estimators.additive.missing import with_joint_shapes
 from cardiorisk.estimators.additive.prior import initial_prior
 from cardiorisk.estimators.base import WeightedLearner
 from cardiorisk.estimators.newton import BLOCK_ROWS, fit_logistic
-from cardiorisk.estimators.parameters import NONE, list_of
+from cardiorisk.estimators.parameters import FLAG, NONE, list_of
 from cardiorisk.estimators.sample import Sample, mean_and_sd
 from cardiorisk.predictors.additive import Additive, Ramps, attenuation
 
@@ -51,6 +51,8 @@ class AdditiveLogistic(WeightedLearner):
     ----------
     expectations : list of Expectation or None, default=None
         For each column its expected effect, or None where nothing is known.
+    hold_directions : bool, default=True
+        Whether a curve must run the expected way, unless the data contradict that.
 
     Attributes
     ----------
@@ -61,12 +63,16 @@ class AdditiveLogistic(WeightedLearner):
     parameter_rules = {
         "expectations": list_of(
             "Expectations with a finite effect other than zero, or Nones", _is_expectation
-        ).otherwise(NONE)
+        ).otherwise(NONE),
+        "hold_directions": FLAG,
     }
     needs_numbers = False
 
-    def __init__(self, expectations: Sequence[Expectation | None] | None = None) -> None:
+    def __init__(
+        self, expectations: Sequence[Expectation | None] | None = None, hold_directions: bool = True
+    ) -> None:
         self.expectations = expectations
+        self.hold_directions = hold_directions
 
     def learn(self, sample: Sample) -> Additive:
         columns = sample.X.shape[1]
@@ -84,7 +90,7 @@ class AdditiveLogistic(WeightedLearner):
             if not fitting.add_interactions():
                 break
             fitting.refit()
-        return fitting.finished()
+        return fitting.finished(self.hold_directions)
 
 
 class _Fitting:
@@ -152,13 +158,16 @@ class _Fitting:
             self._set_model(with_pairs(self.model, pairs))
         return len(pairs) > 0
 
-    def finished(self) -> Additive:
+    def finished(self, hold_directions: bool) -> Additive:
         """The model under its sign constraints, with the hospitals reduced to their variance."""
         model, terms = self.model, len(self.model.coefficients)
         covariance = np.linalg.inv(self.hessian)  # (10)
         columns = model.ramps.column[: len(self.prior.mean)]
-        signs = required_signs(
-            self.coefficients, covariance, self.prior.mean, columns, self.expectations
+        signs = (
+            required_signs(
+                self.coefficients, covariance, self.prior.mean, columns, self.expectations
+            )
+            * hold_directions
         )
         coefficients = constrained_mode(self.coefficients, self.hessian, signs)
         _, site_sd = mean_and_sd(self.sites @ coefficients[terms:], self.sample.weights)
