@@ -45,7 +45,7 @@ def test_safe_groups_are_left_as_they_are():
 
 
 def test_the_visits_of_one_patient_are_not_a_group():
-    patient = np.array([0] * 6 + list(range(1, 21)))
+    patient = np.array([0] * 6 + list(range(1, 13)) + [UNKNOWN] * 8)
     codes = np.array([0] * 6 + [1] * 12 + [2] * 8)
-    grouping = SafeGrouping(np.zeros(26, dtype=int), patient_weights(patient, 26))
+    grouping = SafeGrouping(np.zeros(26, dtype=int), patient_weights(patient))
     assert grouping.categories(codes, "abc", 8).labels == ["b", "c or other"]

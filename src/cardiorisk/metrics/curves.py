@@ -69,9 +69,7 @@ def calibration_curve(held: HeldOut, risk: np.ndarray) -> list[CalibrationBand]:
     """The observed rate in two to ten bands of equal size, of 25 patients or more if possible."""
     bands = band_count(len(risk) / held.repeats)
     cuts = np.nextafter(np.quantile(risk, np.arange(1, bands) / bands), np.inf)
-    sizes_alone = SafeGrouping(
-        np.zeros(len(risk), dtype=int), patient_weights(held.patient, len(risk))
-    )
+    sizes_alone = SafeGrouping(np.zeros(len(risk), dtype=int), patient_weights(held.patient))
     band = sizes_alone.bins(risk, np.array([0, *cuts, 1])).codes  # tied risks can leave one tiny
     return [
         {
@@ -105,7 +103,7 @@ def decision_curves(held: HeldOut, names: list[str]) -> DecisionCurves:
 
 
 def risk_by_outcome(held: HeldOut, risk: np.ndarray) -> RiskHistogram:
-    grouping = SafeGrouping(held.outcome.strata, patient_weights(held.patient, len(risk)))
+    grouping = SafeGrouping(held.outcome.strata, patient_weights(held.patient))
     edges, codes = grouping.bins(risk, GRID[::5])
     healthy, sick = (
         np.bincount(codes[held.outcome.event == each], minlength=len(edges) - 1) for each in (0, 1)

@@ -7,11 +7,11 @@ groups are merged with others, never blanked, so that no total gives a hidden ce
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.wording import listed
 
@@ -35,12 +35,12 @@ def is_few(count: np.ndarray | float) -> np.ndarray:
     return (np.asarray(count) > 0) & (np.round(count, 6) < SMALLEST_CELL)
 
 
-def patient_weights(patient: ArrayLike | None, rows: int) -> np.ndarray:
-    """Each row's share of its patient, so that five rows of one patient do not pass for five."""
-    if patient is None:
-        return np.ones(rows)
-    _, codes, counts = np.unique(patient, return_inverse=True, return_counts=True)
-    return 1 / counts[codes]
+def patient_weights(patient: np.ndarray) -> np.ndarray:
+    """Each row's share of its patient, so that five rows of one patient do not pass for five.
+
+    Patients are codes from 0, and a row of an UNKNOWN patient is one of its own.
+    """
+    return np.where(patient == UNKNOWN, 1, 1 / np.bincount(patient + 1)[patient + 1])
 
 
 def round_edges(low: float, high: float, most_bins: int) -> np.ndarray:
@@ -71,6 +71,12 @@ class SafeGrouping:
     strata: np.ndarray
     weights: np.ndarray
 
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        ids = cohort.patient_id
+        patient = np.arange(len(cohort.y)) if ids is None else ids.factorize()[0]
+        return cls(cohort.outcome.strata, patient_weights(patient))
+
     def is_safe(self, rows: np.ndarray) -> bool:
         """Whether the rows that a mask marks may be counted by outcome."""
         return not is_few(np.bincount(self.strata[rows], self.weights[rows])).any()
@@ -85,6 +91,8 @@ class SafeGrouping:
         sizes = cells.sum(axis=1)
         by_size = [at for at in np.argsort(-sizes, kind="stable").tolist() if sizes[at]]
         alone = [at for at in by_size if not is_few(cells[at]).any()][:most]
+        if len(alone) < len(by_size):  # a category of that name belongs with the rest
+            alone = [at for at in alone if names[at] != ALL_OTHERS]
         pool = [at for at in by_size if at not in alone]
         while alone and is_few(cells[pool].sum(axis=0)).any():
             pool.append(alone.pop())

@@ -11,7 +11,7 @@ from cardiorisk.common.numerics import expit
 from cardiorisk.common.patterns import table_digest
 from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.version import __version__
-from cardiorisk.metrics.grouping import is_few, patient_weights
+from cardiorisk.metrics.grouping import SafeGrouping, is_few
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.model.format import from_json, to_json
 from cardiorisk.model.model import Model
@@ -38,7 +38,7 @@ def build_model(
 ) -> Model:
     metrics, threshold, rule_out, line = held_out
     columns, X = cohort.codebook.columns, cohort.matrix
-    weights = patient_weights(cohort.patient_id, len(X))
+    weights = SafeGrouping.of(cohort).weights
     origin = Origin(
         name=cohort.name,
         population=cohort.population,

@@ -9,13 +9,12 @@ from cardiorisk.cohort.cohort import Cohort, frame_of
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.wording import listed, quoted
-from cardiorisk.metrics.grouping import ALL_OTHERS, is_few
-from cardiorisk.studies.sections.groups import grouping_of
+from cardiorisk.metrics.grouping import ALL_OTHERS, SafeGrouping, is_few
 
 
 def without_rare_categories(cohort: Cohort) -> Cohort:
     """Outcomes play no part, so doing this before the folds leaks nothing into them."""
-    weights, changed = grouping_of(cohort).weights, {}
+    weights, changed = SafeGrouping.of(cohort).weights, {}
     for at, column in enumerate(cohort.codebook.columns):
         if column.categories and not column.is_field:
             values = cohort.matrix[:, at]

@@ -6,6 +6,8 @@ import pandas as pd
 
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.records import plain, versions
 from cardiorisk.methods.published import baselines
 from cardiorisk.methods.training import TrainingSet
@@ -37,6 +39,11 @@ def run_validation(
         threshold = Threshold(risk=stated, rule="stated")
     absent: list[list[str]]
     cohort, held, _, *absent = scored_cohort(data, model, options)
+    if cohort.patients < SMALLEST_CELL:
+        raise InputError(
+            f"Validating needs at least {SMALLEST_CELL} patients, and this table has "
+            f"{cohort.patients}. A report on fewer would describe each of them."
+        )
     (name, risk), training = next(iter(held.risks.items())), TrainingSet.of(cohort)
     for score in baselines(training.fields, cohort.setting):
         if score.name != name:

@@ -12,7 +12,6 @@ from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.metrics.grouping import UNKNOWN, Groups, SafeGrouping, is_few
 from cardiorisk.studies.sections.groups import (
     category_groups,
-    grouping_of,
     measurement_bins,
     site_groups,
 )
@@ -70,7 +69,7 @@ class BaselineTable(TypedDict):
 
 
 def baseline_table(cohort: Cohort) -> BaselineTable:
-    X, y, grouping = cohort.matrix, cohort.outcome.event, grouping_of(cohort)
+    X, y, grouping = cohort.matrix, cohort.outcome.event, SafeGrouping.of(cohort)
     columns = [
         _column(grouping, column, values, y)
         for column, values in zip(cohort.codebook.columns, X.T, strict=True)
@@ -212,10 +211,11 @@ def _sites(cohort: Cohort, grouping: SafeGrouping, columns: list[BaselineRow]) -
 
 def _missing_by_site(gaps: np.ndarray, sites: Groups, weights: np.ndarray) -> list[float | None]:
     """Only a hospital that is safe on its own, in gaps and in values, gets its share."""
-    groups = SafeGrouping(gaps.astype(int), weights).categories(
-        sites.codes, sites.labels, len(sites.labels)
-    )
-    return [
-        round(float(gaps[sites.codes == at].mean()), 4) if name in groups.labels else None
-        for at, name in enumerate(sites.labels)
-    ]
+    grouping, count = SafeGrouping(gaps.astype(int), weights), len(sites.labels)
+    merged = grouping.categories(sites.codes, sites.labels, count).codes
+    sizes, shares = np.bincount(merged), []
+    for at in range(count):
+        rows = sites.codes == at
+        is_alone = sizes[merged[rows][0]] == rows.sum()
+        shares.append(round(float(gaps[rows].mean()), 4) if is_alone else None)
+    return shares

@@ -13,17 +13,12 @@ from cardiorisk.metrics.grouping import (
     Bins,
     Groups,
     SafeGrouping,
-    patient_weights,
     round_edges,
 )
 
 MOST_CATEGORIES, MOST_SITES = 8, 30  # the rest are counted together
 MOST_BINS = 16
 TAIL = 0.01  # of the values at each end, which are left to the open bins
-
-
-def grouping_of(cohort: Cohort) -> SafeGrouping:
-    return SafeGrouping(cohort.outcome.strata, patient_weights(cohort.patient_id, len(cohort.y)))
 
 
 def category_groups(grouping: SafeGrouping, column: Column, values: np.ndarray) -> Groups:
@@ -48,5 +43,5 @@ def site_groups(cohort: Cohort) -> Groups | None:
         return None
     names = [str(name) for name in cohort.site.cat.categories]
     codes = cohort.site.cat.codes.to_numpy(dtype=int)
-    groups = grouping_of(cohort).categories(codes, names, MOST_SITES)
+    groups = SafeGrouping.of(cohort).categories(codes, names, MOST_SITES)
     return groups if len(groups.labels) > 1 else None

@@ -12,7 +12,6 @@ from cardiorisk.metrics.grouping import SafeGrouping
 from cardiorisk.metrics.intervals import Figure, figure
 from cardiorisk.selection.stepwise import logistic_table
 from cardiorisk.studies.context import Analysis, StudyContext
-from cardiorisk.studies.sections.groups import grouping_of
 from cardiorisk.studies.sections.importance import MOST_COLUMNS, strongest_columns
 
 EVENTS_PER_COLUMN = 3  # with fewer, the regression would rarely converge
@@ -34,7 +33,7 @@ class OddsRatios(TypedDict):
 
 
 def odds_ratios(study: StudyContext) -> Analysis[OddsRatios]:
-    return Analysis.of(partial(_regress, study.columns, grouping_of(study.cohort)))
+    return Analysis.of(partial(_regress, study.columns, SafeGrouping.of(study.cohort)))
 
 
 def _regress(columns: list[Column], grouping: SafeGrouping, training: TrainingSet) -> OddsRatios:

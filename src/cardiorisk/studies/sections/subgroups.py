@@ -8,13 +8,12 @@ import numpy as np
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.metrics.classification import Classification, shareable_classification
 from cardiorisk.metrics.discrimination import auroc
-from cardiorisk.metrics.grouping import UNKNOWN, Bins, Groups
+from cardiorisk.metrics.grouping import UNKNOWN, Bins, Groups, SafeGrouping
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.losses import brier
 from cardiorisk.studies.sections.groups import (
     category_groups,
-    grouping_of,
     measurement_bins,
     site_groups,
 )
@@ -61,7 +60,7 @@ def subgroups(cohort: Cohort, held: HeldOut, name: str, threshold: float) -> lis
 
 
 def _divisions(cohort: Cohort) -> Iterator[tuple[str, Groups]]:
-    grouping = grouping_of(cohort)
+    grouping = SafeGrouping.of(cohort)
     for column, values in zip(cohort.codebook.columns, cohort.matrix.T, strict=True):
         name, known = column.name.lower(), ~np.isnan(values)
         if name in ("sex", "gender") and 0 < len(column.categories) <= MOST_SEXES:
