@@ -82,8 +82,21 @@ class _Ending:
         end = int(np.flatnonzero(self.is_filled).max(initial=-1)) + 1
         if len(self._cells) == 1:  # a note could not be told from a value, nor a blank from a gap
             return len(self.is_filled)
-        starts = range(max(end - FOOTER_SEARCH_ROWS, 1), end)
+        starts = range(self._after_plain_patients(max(end - FOOTER_SEARCH_ROWS, 1), end), end)
         return next((start for start in starts if self._is_footer(start, end)), end)
+
+    def _after_plain_patients(self, first: int, end: int) -> int:
+        """Past the rows that need no arithmetic: those with a word from further up, and those of
+        numbers alone, but for the last."""
+        has_echo, is_numeric = np.zeros(end, dtype=bool)[first:], np.arange(first, end) < end - 1
+        for cells in self._cells.values():
+            positions = cells.index[first:end]
+            is_number = ~np.isnan(cells.numbers[positions])
+            is_numeric &= is_number
+            if not is_number.all():
+                is_word = ~is_number & [bool(key(cell)) for cell in cells.distinct[positions]]
+                has_echo |= is_word & np.isin(positions, cells.index[:first])
+        return first + int(np.flatnonzero(has_echo | is_numeric).max(initial=-1)) + 1
 
     def _is_footer(self, start: int, end: int) -> bool:
         is_set_apart = is_below_summary = False
@@ -122,10 +135,10 @@ class _Ending:
                     return False
                 matches.append(match)
             else:
-                words = self._words_above(header, start)
-                if _shape(text) in map(_shape, words):
+                shapes = set(map(_shape, self._words_above(header, start)))
+                if _shape(text) in shapes:
                     return False
-                has_label |= len(words) <= min(start, ROWS_COMPARED) / 2
+                has_label |= len(shapes) <= min(start, ROWS_COMPARED) / 2
         has_gaps = any(cells.filled[cells.index[:start]].all() for cells in gaps)
         return bool(matches) and (is_below_summary or proves_summary(matches, has_label, has_gaps))
 
@@ -155,8 +168,10 @@ class _Ending:
         is_set_apart |= self._earlier_rows + row in self._faults
         if len(texts) > 1:
             return is_prose and is_set_apart
+        cells = self._cells[header]
         is_first_column = header == next(iter(self._cells))
-        return is_set_apart or (is_prose and is_first_column)
+        is_in_use = bool(cells.filled[cells.index[:start]].any())
+        return is_set_apart or (is_prose and is_first_column and is_in_use)
 
 
 def _typed(cells: Cells) -> np.ndarray:

@@ -19,13 +19,13 @@ MIN_TELLING_WIDTH = 3  # two cells on every line may be a phrase of two words
 def find_separator(head: str) -> str:
     """The separator that splits most of the first lines into equally many cells."""
     lines = head[:MAX_LINE].split("\n", HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]
-    scores = {each: _regular_rows(lines, each) * _WEIGHTS.get(each, 1) for each in _SEPARATORS}
+    scores = {each: _regular_share(lines, each) * _WEIGHTS.get(each, 1) for each in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else ONE_COLUMN
 
 
-def _regular_rows(lines: list[str], separator: str) -> int:
-    """How many rows have the usual width, or 0 if they look like one column of phrases."""
+def _regular_share(lines: list[str], separator: str) -> float:
+    """The share of rows of the usual width, or 0 if they look like one column of phrases."""
     try:
         rows = list(filter(None, _reader(lines, separator)))
     except csv.Error:
@@ -42,7 +42,7 @@ def _regular_rows(lines: list[str], separator: str) -> int:
         is_even = count == len(rows) and width >= MIN_TELLING_WIDTH
         if not is_even and not (has_numbers and widths[0] > 1 and count > len(rows) / 2):
             return 0
-    return count
+    return count / len(rows)
 
 
 def _reader(lines: Sequence[str], separator: str, strict: bool = False) -> Any:

@@ -55,7 +55,7 @@ def settled_by_column(table: Table) -> Table:
     for header in table.frame.select_dtypes(exclude=["number", "bool", "datetime"]):
         cells = table.cells[header]
         if ambiguous := _ambiguous_cells(cells, ","):
-            is_decimal = decimal_mark([cells]) == ","
+            is_decimal = bool(_DECIMAL[","].search(_typed_text(cells)))
             if is_decimal or _are_thousands(cells, ambiguous):
                 table = _rewritten(table, header, ambiguous, ",", is_decimal)
     return table
