@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from cardiorisk.common.options import option
-from cardiorisk.common.wording import listed
+from cardiorisk.common.wording import counted, listed
 from cardiorisk.report.formats import METRICS, number
 from cardiorisk.report.wording import findings_sentence, named_figure, performance_sentence
 
@@ -43,10 +43,13 @@ def hospitals_sentence(results: "StudyResult") -> str:
 
 def sample_size_sentence(results: "StudyResult") -> str:
     size = results["validation"]["sample_size"]
-    return (
-        f"For a model with {size['parameters']:,} parameters, Riley's criteria ask for "
-        f"{size['needed']:,} patients, and the cohort has {size['patients']:,}."
+    text = (
+        f"For the saved model's {counted(size['parameters'], 'parameter')}, Riley's criteria ask "
+        f"for {size['needed']:,} patients, and the cohort has {size['patients']:,}."
     )
+    if not size["is_regression"]:
+        text += " They were derived for regressions, so for this method they are a rough guide."
+    return text
 
 
 def _is_too_small(results: "StudyResult") -> bool:

@@ -50,11 +50,7 @@ def _shared_answers(
         "9a": f"The saved model's {counted(len(model['fields']), 'predictor')}.",
         "10": f"All available: {counts}.",
         "11": f"{gaps} of {len(columns)} predictors have gaps. No patient is excluded for them. "
-        + (
-            "The model averages over what an unknown value could be, given the known ones."
-            if model["equation"]
-            else "Naive Bayes skips a missing value; other methods use the training mean."
-        ),
+        + _on_gaps(model["method"]),
         "12": "The saved model was applied unchanged. Identical rows count once in intervals.",
         "13": "No resampling or class weights, so risks keep their calibration.",
         "15": f"The probability of {model['outcome_words']['name']}. {threshold_sentence(results)}",
@@ -69,6 +65,12 @@ def _shared_answers(
     }
 
 
+def _on_gaps(method: str) -> str:
+    if method == "recommended":
+        return "The model averages over what an unknown value could be, given the known ones."
+    return "The method's own handling of an unknown value was fitted to training patients alone."
+
+
 def study_checklist(results: StudyResult) -> Checklist:
     answers = _shared_answers(results, results["methods"][results["model"]["method"]])
     protocol, size = results["protocol"], results["validation"]["sample_size"]
@@ -80,7 +82,8 @@ def study_checklist(results: StudyResult) -> Checklist:
     answers["12"] = (
         f"{counted(len(results['methods']), 'method')}, by {protocol['repeats']} × "
         f"{protocol['folds']}-fold stratified cross-validation. Imputing, scaling, selecting, "
-        "tuning and calibrating saw the training part only."
+        "tuning and calibrating saw the training part only. The saved method: "
+        f"{results['details'][results['model']['method']]['description']}"
     )
     answers["21"] += " Each is tested once in every repeat; the saved model is fitted to all."
     return _checklist(answers)

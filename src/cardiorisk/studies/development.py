@@ -75,7 +75,7 @@ def run_study(
             "hospitals_held_out": hospitals.result,
             "learning_curve": learning.result,
             "stability": stable.result,
-            "sample_size": sample_size(study),
+            "sample_size": sample_size(study, model.result.engine.pipeline),
         },
         "cohort": baseline_table(cohort),
         "details": method_details(study),

@@ -30,6 +30,7 @@ class CalibrationEffect(TypedDict):
 
 
 class MethodDetails(TypedDict):
+    description: str  # what the method is, for a methods section
     confusion: Confusion
     curves: RocCurves | None
     calibration_curve: list[CalibrationBand]
@@ -53,6 +54,7 @@ def _details(study: StudyContext, method: Method) -> MethodDetails:
     risk, by_fold = held.risks[method.name], [fit.fitted.details for fit in fits]
     settings = Counter(tuple(each.get("settings", {}).items()) for each in by_fold)
     details = MethodDetails(
+        description=method.describe(study.training),
         confusion=confusion(held, risk >= study.threshold.risk),
         curves=roc_and_precision(held, risk),
         calibration_curve=calibration_curve(held, risk),

@@ -6,6 +6,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from cardiorisk.metrics.losses import log_losses
+from cardiorisk.predictors.pipeline import Pipeline
 from cardiorisk.studies.context import StudyContext
 
 NO_SIGNAL_BELOW = 0.01  # of the highest possible R²
@@ -13,7 +14,8 @@ ASSUMED_SHARE = 0.15  # of the highest possible R²: Riley's advice where nothin
 
 
 class SampleSize(TypedDict):
-    parameters: int
+    parameters: int  # of the saved model, apart from its intercept
+    is_regression: bool  # the criteria were derived for regressions, and are rough for the rest
     r2: float
     r2_is_assumed: bool
     needed: int
@@ -39,7 +41,7 @@ def riley(parameters: int, prevalence: float, r2: float) -> int:
     return math.ceil(max(for_shrinkage(0.9), optimism, overall))
 
 
-def sample_size(study: StudyContext) -> SampleSize:
+def sample_size(study: StudyContext, pipeline: Pipeline) -> SampleSize:
     """At the held-out Cox-Snell R², or at an assumed one if there is no signal."""
     outcome, risk = study.held.outcome, study.held.risks[study.saved.name]
     prevalence = outcome.prevalence
@@ -48,9 +50,10 @@ def sample_size(study: StudyContext) -> SampleSize:
     measured = 1 - math.exp(-2 * gain)
     is_assumed = measured < NO_SIGNAL_BELOW * highest_r2(prevalence)
     r2 = ASSUMED_SHARE * highest_r2(prevalence) if is_assumed else measured
-    parameters = sum(max(len(column.categories) - 1, 1) for column in study.columns)
+    parameters = pipeline.parameter_count
     return SampleSize(
         parameters=parameters,
+        is_regression=bool(pipeline.additive) or pipeline.is_linear,
         r2=r2,
         r2_is_assumed=bool(is_assumed),
         needed=riley(parameters, prevalence, r2),
