@@ -69,6 +69,16 @@ def _shape(text: str) -> str:
     return re.sub(r"\d+", "0", text)
 
 
+def _is_prose(text: str, column_words: Counter[str]) -> bool:
+    """Whether this is a caption with a colon, a phrase among numbers, or a sentence among words."""
+    if re.search(r"\w:( |$)", text):
+        return True
+    if not column_words:
+        return " " in text
+    longest = max(each.count(" ") for each in column_words)
+    return text.count(" ") - longest >= MIN_EXTRA_WORDS_OF_A_NOTE
+
+
 class _Ending:
     """The last rows of a block, each judged against the rows above `start`, the footer's first."""
 
@@ -161,10 +171,10 @@ class _Ending:
             return False
         header, text = next(iter(texts.items()))
         words = self._words_above(header, start)
-        if not math.isnan(quantity(text)[0]) or _shape(text) in map(_shape, words):
+        is_value = not math.isnan(quantity(text)[0]) and text.count(" ") <= 1  # as "5 mg" is
+        if is_value or _shape(text) in map(_shape, words):
             return False
-        extra_words = len(text.split()) - max((len(each.split()) for each in words), default=0)
-        is_prose = extra_words >= MIN_EXTRA_WORDS_OF_A_NOTE or bool(re.search(r"\w:( |$)", text))
+        is_prose = _is_prose(text, words)
         is_set_apart |= self._earlier_rows + row in self._faults
         if len(texts) > 1:
             return is_prose and is_set_apart

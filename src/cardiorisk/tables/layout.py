@@ -123,8 +123,7 @@ def _title_findings(above: Sequence[Row]) -> list[Finding]:
 def _extend_header(layout: Layout, rows: Sequence[Row]) -> bool:
     """Take the row below the header into it, if that row is no patient."""
     row, below = rows[layout.first_data_row], rows[layout.first_data_row + 1 :]
-    filled = [tidy(cell) for cell in row if is_filled(cell)]
-    if filled and all("--" in cell and not word(cell) for cell in filled):
+    if _is_rule(row, below):
         layout.findings.append(skipped_rows("header-rule", "the dashes below the header", 1))
         return True
     contrast = Contrast.of(row, below)
@@ -138,13 +137,28 @@ def _extend_header(layout: Layout, rows: Sequence[Row]) -> bool:
     elif _fills_gaps(row, layout.headers, below):
         layout.headers = _completed(row, layout.headers)
         code, role = "second-header", "the names of columns in groups"
-    elif contrast.words_over_numbers >= MIN_DESCRIBED_NUMBERS and len(set(filled)) == len(row):
+    elif contrast.words_over_numbers >= MIN_DESCRIBED_NUMBERS and _are_phrases(row):
         layout.descriptions = _names(row)
         code, role = "descriptions-row", "descriptions of the columns"
     else:
         return False
     layout.findings.append(Finding(code, f"The row below the header is read as {role}.", rows=1))
     return True
+
+
+def _is_rule(row: Row, below: Sequence[Row]) -> bool:
+    """A line of dashes, or a dash for "no unit" above each column of numbers and no other."""
+    marks = {at: tidy(cell) for at, cell in enumerate(row) if is_filled(cell)}
+    if not marks or any(word(mark) or "-" not in mark for mark in marks.values()):
+        return False
+    numeric = {at for at in range(len(row)) if holds_numbers(column_of(below, at))}
+    is_unitless = marks.keys() == numeric and 1 < len(numeric) < len(row)
+    return is_unitless or all("--" in mark for mark in marks.values())
+
+
+def _are_phrases(row: Row) -> bool:
+    """Whether every cell differs and starts with a letter, unlike results such as "<5"."""
+    return len({text for cell in row if (text := key(cell))[:1].isalpha()}) == len(row)
 
 
 def _gives_units(row: Row, below: Sequence[Row]) -> bool:

@@ -40,7 +40,8 @@ def _regular_share(lines: list[str], separator: str) -> float:
     if separator == " ":
         has_numbers = any(is_number(cell) for row in rows for cell in row)
         is_even = count == len(rows) and width >= MIN_TELLING_WIDTH
-        if not is_even and not (has_numbers and widths[0] > 1 and count > len(rows) / 2):
+        is_wide = widths[0] > 1 or width >= MIN_TELLING_WIDTH
+        if not is_even and not (has_numbers and is_wide and count > len(rows) / 2):
             return 0
     return count / len(rows)
 

@@ -44,7 +44,7 @@ class Match:
     """A number that equals a statistic of the numbers above it."""
 
     is_telling: bool  # few patients have this value
-    is_alien: bool  # none could: it is far too large, or has more decimals than any
+    is_alien: bool  # none could: it is far out of range, or has more decimals than any
 
 
 def match_statistic(text: str, above: np.ndarray, earlier: Tally, rows: int) -> Match | None:
@@ -66,9 +66,9 @@ def match_statistic(text: str, above: np.ndarray, earlier: Tally, rows: int) -> 
     if number == above[-1] + 1 and (np.diff(above) == 1).all():  # the next row number
         return Match(is_telling=False, is_alien=False)
     is_finer = decimals > 0 and (above.round(decimals - 1) == above).all()
-    is_too_large = number > tally.high + (tally.high - tally.low) / 2
+    is_far = abs(number - (tally.low + tally.high) / 2) > tally.high - tally.low
     is_rare = bool(np.mean(above == number) <= MAX_SHARE_OF_A_RARE_VALUE)
-    return Match(is_rare, bool(is_finer or is_too_large))
+    return Match(is_rare, bool(is_finer or is_far))
 
 
 def proves_summary(matches: list[Match], has_label: bool, has_gaps: bool) -> bool:

@@ -53,11 +53,15 @@ def settled_by_file(table: Table, decimal: str) -> Table:
 def settled_by_column(table: Table) -> Table:
     """Settle numbers that were typed as text among real ones. One left in doubt is unreadable."""
     for header in table.frame.select_dtypes(exclude=["number", "bool", "datetime"]):
-        cells = table.cells[header]
-        if ambiguous := _ambiguous_cells(cells, ","):
-            is_decimal = bool(_DECIMAL[","].search(_typed_text(cells)))
-            if is_decimal or _are_thousands(cells, ambiguous):
-                table = _rewritten(table, header, ambiguous, ",", is_decimal)
+        cells, series = table.cells[header], table.frame[header]
+        for mark in ",.":
+            ambiguous = _ambiguous_cells(cells, mark)
+            # `Cells` spells real numbers as text too, and their point is beyond doubt.
+            typed = {cell for cell in series if isinstance(cell, str)} if ambiguous else ()
+            if ambiguous := [cell for cell in ambiguous if cell in typed]:
+                is_decimal = mark == "," and bool(_DECIMAL[","].search(_typed_text(cells)))
+                if is_decimal or _are_thousands(cells, ambiguous):
+                    table = _rewritten(table, header, ambiguous, mark, is_decimal)
     return table
 
 
