@@ -95,6 +95,28 @@ def test_totals_are_found_and_patients_kept_in_tables_of_any_length():
             assert len(read(text + summary(table, "xyz", statistic)).frame) == len(table), seed
 
 
+def chance_table(seed):
+    """Few rows of small numbers and rare categories, where a patient most resembles a total."""
+    rng = np.random.default_rng(seed)
+    rows = rng.choice([3, 4, 5, 8, 20])
+    columns = {
+        "flag": rng.integers(0, 2, rows),
+        "grade": rng.integers(0, 4, rows),
+        "age": rng.integers(40, 70, rows),
+        "level": rng.normal(5, 1, rows).round(1),
+        "ward": rng.choice(list("abc"), rows, p=[0.7, 0.25, 0.05]),
+        "row": np.arange(rows),
+    }
+    table = pd.DataFrame(columns).sample(rng.integers(2, 7), axis=1, random_state=rng)
+    return table.mask(rng.random(table.shape) < rng.choice([0, 0.15])).dropna(how="all")
+
+
+def test_no_patient_is_a_total_by_chance():
+    for seed in range(300):
+        table = chance_table(seed)
+        assert len(read(table.to_csv(index=False)).frame) == len(table), seed
+
+
 def test_a_total_is_found_below_many_blocks(monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 500)
     table = patients(300)

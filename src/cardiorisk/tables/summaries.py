@@ -8,6 +8,7 @@ import numpy as np
 from cardiorisk.common.spelling import quantity
 
 MIN_ROWS_SUMMARISED = 2
+MIN_ROWS_TO_JUDGE_A_DIGIT = 10
 MAX_SHARE_OF_A_RARE_VALUE = 0.2  # a patient often has a commoner value, so it proves nothing
 MIN_TELLING_NUMBERS = 2  # one number may equal a statistic by chance
 
@@ -63,7 +64,10 @@ def match_statistic(text: str, above: np.ndarray, earlier: Tally, rows: int) -> 
     decimals = len(np.format_float_positional(number).partition(".")[2])
     if not np.isclose(statistics, number, rtol=1e-9, atol=0.5001 * 10.0**-decimals).any():
         return None
-    if number == above[-1] + 1 and (np.diff(above) == 1).all():  # the next row number
+    is_next_row_number = number == above[-1] + 1
+    # Among a few rows, one statistic or another equals almost any grade or code.
+    is_likely_code = not decimals and abs(number) < 10 and tally.count < MIN_ROWS_TO_JUDGE_A_DIGIT
+    if is_next_row_number or is_likely_code:
         return Match(is_telling=False, is_alien=False)
     is_finer = decimals > 0 and (above.round(decimals - 1) == above).all()
     is_far = abs(number - (tally.low + tally.high) / 2) > tally.high - tally.low
