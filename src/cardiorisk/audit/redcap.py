@@ -87,9 +87,8 @@ def _is_status(header: str, cells: Cells) -> bool:
 
 def _is_timestamp(header: str, table: Table) -> bool:
     form = header.removesuffix("_timestamp")
-    return (form != header and f"{form}_complete" in table.frame) or header.startswith(
-        "Survey Timestamp"
-    )
+    is_of_a_form = form != header and f"{form}_complete" in table.frame
+    return is_of_a_form or header.startswith("Survey Timestamp")
 
 
 def _record_header(table: Table, own: dict[str, str]) -> str:
@@ -98,9 +97,8 @@ def _record_header(table: Table, own: dict[str, str]) -> str:
     first_own = min(map(headers.index, own.values()), default=0)
     if first_own == 1:
         return headers[0]
-    return next((each for each in headers if word(each) == "recordid"), "") or next(
-        filter(names_patient, headers), ""
-    )
+    by_default_name = [each for each in headers if word(each) == "recordid"]
+    return next(iter(by_default_name or filter(names_patient, headers)), "")
 
 
 def join_events(state: AuditState) -> None:
@@ -122,6 +120,8 @@ def join_events(state: AuditState) -> None:
             f"to name the record. Name it with {option('patient_id')}.",
             option="patient_id",
         )
+    if cells[record].cardinality == cells[record].counts @ cells[record].filled:
+        return  # each record has one row
     described = (cells.get(own.get(name, "")) for name in (EVENT, INSTRUMENT, INSTANCE))
     parts = Parts(cells[record], *described, columns=candidates, outcomes=state.outcomes)
     if parts.count > 1 and not parts.are_visits:
