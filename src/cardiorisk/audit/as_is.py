@@ -10,24 +10,39 @@ from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
+from cardiorisk.common.questions import QuestionsError
 from cardiorisk.tables.table import Table
 
 
 def take_as_is(table: Table, options: ReadingOptions, book: CodebookFile) -> Cohort:
     """The unrepaired cohort, with a warning for each repair that a full audit would make."""
     try:
-        repaired = run_audit(AuditState(table, replace(options, as_is=False, positive=[]), book))
+        repaired = _audit_fully(table, options, book)
     except InputError as error:
         state = run_audit(AuditState(table, options, book))
-        state.findings.insert(0, Finding("audit-stopped", str(error), level="warning"))
+        seen = "A full audit would stop at this table."
+        stop = Finding("audit-stopped", seen, level="warning", private=str(error))
+        state.findings.insert(0, stop)
     else:
-        state = run_audit(AuditState(table, replace(options, target=repaired.target), book))
+        options = replace(options, target=repaired.target)
+        state = run_audit(AuditState(table, options, book, has_public_grades=repaired.is_public))
         if repaired.is_public:
             state.public_rows = repaired.public_rows
         state.findings += _repairs_not_made(repaired.findings, state.findings)
     seen = f"Repairs are off ({option('as_is', True)}), so figures and risks may be wrong."
     state.findings.insert(0, Finding("as-is", seen, level="warning"))
     return state.to_cohort()
+
+
+def _audit_fully(table: Table, options: ReadingOptions, book: CodebookFile) -> AuditState:
+    """The stated values may be the very fault, so they serve only to answer a question."""
+    options = replace(options, as_is=False)
+    try:
+        return run_audit(AuditState(table, replace(options, positive=[], negative=[]), book))
+    except QuestionsError:
+        if not options.positive:
+            raise
+        return run_audit(AuditState(table, options, book))
 
 
 def _repairs_not_made(possible: list[Finding], reported: list[Finding]) -> list[Finding]:

@@ -9,9 +9,8 @@ from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.headers import fields_named
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.common.concordance import auroc_with_null_error
-from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
-from cardiorisk.common.options import option
+from cardiorisk.common.questions import Answer, Question
 from cardiorisk.common.wording import listed
 
 # A factor takes a side when its AUROC is this many standard errors from 0.5: about p < 0.05.
@@ -34,7 +33,7 @@ class Reversal(NamedTuple):
 
 
 def check_direction(state: AuditState) -> None:
-    """Stop if the outcome looks inverted; only warn if its coding is stated or proven."""
+    """Ask if the outcome looks inverted; only warn if its coding is stated or proven."""
     reversal = find_reversal(state.columns, state.matrix, state.y)
     if reversal is None:
         return
@@ -43,12 +42,13 @@ def check_direction(state: AuditState) -> None:
         f"{listed(reversal.factors)} (together, AUROC {reversal.auroc:.2f})."
     )
     if not (state.stated.positive or state.options.as_is or state.proven_positive is not None):
-        raise InputError(
-            f"{seen} The outcome is probably inverted. Say which value means disease with "
-            f"{option('positive', 'VALUE')}.",
-            column=state.target,
-            option="positive",
+        question = f"{seen} The outcome is probably inverted. Which value means disease?"
+        answers = tuple(
+            Answer(listed(values, last="or"), ("positive", ",".join(values)))
+            for values in (state.negative, state.positive or [])
         )
+        state.questions.append(Question(state.target, question, answers))
+        return
     done = "The outcome is kept as you stated it."
     why = "If it is inverted, every risk is the chance of being healthy."
     state.findings.append(Finding("against-medicine", seen, done, why, len(state.rows), "warning"))

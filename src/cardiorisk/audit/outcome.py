@@ -1,122 +1,152 @@
-"""Finding the outcome column and which of its values mean disease."""
+"""Reading each row's outcome: disease, no disease, or none given."""
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from cardiorisk.audit.outcome_values import OutcomeValues
 from cardiorisk.audit.state import AuditState
 from cardiorisk.clinical.fields import vocabulary
-from cardiorisk.cohort.names import names_outcome
-from cardiorisk.cohort.outcome_words import disease_values
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
-from cardiorisk.common.spelling import key
-from cardiorisk.common.wording import counted, listed, quoted
-from cardiorisk.tables.cells import Cells
+from cardiorisk.common.questions import Answer, Question
+from cardiorisk.common.wording import listed, quoted
 
-_NO_OUTCOME = ("", "-9", "-99", "-999")
-
-
-def outcome_candidates(state: AuditState) -> list[str]:
-    """The headers that nothing else has claimed."""
-    claimed = {*state.stated.dropped, *state.known_columns}
-    return [header for header in state.cells_without_role() if header not in claimed]
-
-
-def outcome_keys(cells: Cells) -> np.ndarray:
-    """The key of each distinct cell, or '' where it gives no outcome."""
-    return np.where(np.isin(cells.keys, _NO_OUTCOME), "", cells.keys)
-
-
-def find_target(state: AuditState) -> None:
-    """Unless the outcome column is settled, take the one that is named like an outcome."""
-    if state.target:
-        return
-    candidates = outcome_candidates(state)
-    named = [header for header in candidates if names_outcome(header)]
-    named = [header for header in named if state.table.cells[header].cardinality <= 10] or named
-    if len(named) == 1:
-        state.target = named[0]
-        return
-    if named:
-        cause = f"Several columns could be the outcome: {listed(map(quoted, named))}."
-    else:
-        cause = f"No column is named like an outcome: there are {listed(candidates, most=30)}."
-    raise InputError(f"{cause} Name it with {option('target', 'COLUMN')}.", option="target")
+_UCI_GRADES = set("01234")
 
 
 def presume_positive_values(state: AuditState) -> None:
     """Take the values that the user calls disease, or else those that convention does."""
-    header, stated = state.target, state.stated.positive
-    seen = sorted(set(outcome_keys(state.table.cells[header])) - {""})
-    if not seen:
-        raise InputError(f"The outcome column {quoted(header)} is empty.", column=header)
-    state.positive = _stated(header, seen, stated) if stated else disease_values(seen)
+    values = OutcomeValues(state.table, state.target)
+    if not values.seen:
+        raise InputError(
+            f"The outcome column {quoted(state.target)} is empty.", column=state.target
+        )
+    if state.stated.positive:
+        state.positive = _with_synonyms(values, _named(values, state.stated.positive, "positive"))
+    elif values.conventional is None and _has_uci_grades(state, values):
+        state.positive = values.answers[1:]
+    else:
+        state.positive = values.conventional
+
+
+def _has_uci_grades(state: AuditState, values: OutcomeValues) -> bool:
+    is_graded = set("0123") <= set(values.answers) <= _UCI_GRADES  # a lone 2 may be anything
+    return is_graded and (state.is_public or state.has_public_grades)
 
 
 def read_outcomes(state: AuditState) -> None:
     """Read each row's outcome, by the proven values if there are any, else by the presumed."""
-    header, presumed, proven = state.target, state.positive, state.proven_positive
-    cells = state.table.cells[header]
-    keys = outcome_keys(cells)
+    presumed, proven = state.positive, state.proven_positive
     positive = state.positive = presumed if proven is None else proven
     if positive is None:
-        raise InputError(
-            f"Cannot tell which values of {quoted(header)} mean disease: it holds "
-            f"{_tally(cells, keys)}. Name them with {option('positive', 'VALUE')}, or name "
-            f"another column with {option('target')}.",
-            column=header,
-            option="positive",
-        )
-    state.outcomes = np.where(keys == "", np.nan, np.isin(keys, positive))[cells.index]
-    rows, values = len(state.outcomes), len(set(keys) - {""})
+        return
+    values = OutcomeValues(state.table, state.target)
+    negative = state.negative = _negative_values(state, values, positive)
+    state.outcomes = values.outcomes(positive, negative)
+    rows = len(state.outcomes)
     meaning = f"Disease is {state.disease_rule}." if positive else "None is sick."
     if presumed and proven is not None and not set(presumed) & set(proven):
         seen = (
-            f"The outcome is inverted: {header} = {listed(presumed, last='or')} marks the patients "
-            "who were healthy in the source."
+            f"The outcome is inverted: {state.target} = {listed(presumed, last='or')} marks the "
+            "patients who were healthy in the source."
         )
         why = "A model trained on the file as it stands gives the sickest people the lowest risk."
         state.findings.append(Finding("inverted-outcome", seen, meaning, why, rows, "repair"))
-    elif values > 2 or positive != ["1"]:
-        seen = f"The outcome holds {_tally(cells, keys)}. {meaning}"
-        pools_the_rest = state.stated.positive and values - len(positive) > 1
-        state.findings.append(
-            Finding("outcome-codes", seen, rows=rows, level="warning" if pools_the_rest else "note")
+    elif len(values.seen) > 2 or positive != ["1"]:
+        state.findings.append(_codes_finding(state, values, meaning))
+
+
+def _negative_values(state: AuditState, values: OutcomeValues, positive: list[str]) -> list[str]:
+    """Those that the user lists, or else every other answer."""
+    if state.stated.negative:
+        negative = _with_synonyms(values, _named(values, state.stated.negative, "negative"))
+        if both := sorted(set(negative) & set(positive)):
+            raise InputError(
+                f"{option('negative')} names {listed(map(quoted, both))}, which means disease.",
+                column=values.header,
+                option="negative",
+            )
+        return negative
+    rest = [value for value in values.answers if value not in positive]
+    if state.stated.positive and (question := _ask_about_strays(values, positive, rest)):
+        state.questions.append(question)
+    return rest
+
+
+def _codes_finding(state: AuditState, values: OutcomeValues, meaning: str) -> Finding:
+    tally, private = values.tally_safely(values.seen)
+    done = []
+    is_pooled = bool(state.stated.positive and not state.stated.negative and state.negative[1:])
+    if is_pooled:
+        done.append(
+            "Every other answer counts as no disease; if some are unknown outcomes, list the "
+            f"healthy ones with {option('negative', 'VALUES')}."
         )
+    if unread := [
+        each for each in values.seen if each not in (*(state.positive or ()), *state.negative)
+    ]:
+        codes = listed(each for each in unread if each in values.no_answer)
+        done.append(
+            f"Codes for no answer ({codes}) give no outcome, unless {option('positive')} or "
+            f"{option('negative')} lists them."
+            if not state.stated.negative
+            else "Values in neither list give no outcome."
+        )
+    return Finding(
+        "outcome-codes",
+        f"The outcome holds {tally}. {meaning}",
+        " ".join(done),
+        rows=len(state.outcomes),
+        level="warning" if is_pooled else "note",
+        private=private,
+    )
 
 
-def _tally(cells: Cells, keys: np.ndarray) -> str:
-    if cells.cardinality > 20:
-        return f"{cells.cardinality:,} different values"
-    parts = []
-    for text in sorted(set(keys) - {""}):
-        rows = cells.rows_of(list(np.flatnonzero(keys == text)))
-        where = f"row {rows[0] + 1}" if len(rows) == 1 else counted(len(rows), "row")
-        parts.append(f"{quoted(text)} ({where})")
-    return listed(parts, most=8)
-
-
-def _stated(header: str, seen: list[str], positive: Sequence[str]) -> list[str]:
-    wanted = sorted({key(value, True) for value in positive})
-    if absent := [text for text in wanted if text not in seen]:
+def _named(values: OutcomeValues, texts: Sequence[str], keyword: str) -> list[str]:
+    found = {text: values.named(text) for text in texts}
+    if absent := [text for text, value in found.items() if value is None]:
         raise InputError(
-            f"{option('positive')} names {listed(map(quoted, absent))}, but {quoted(header)} "
-            f"holds {listed(map(quoted, seen))}.",
-            column=header,
-            option="positive",
+            f"{option(keyword)} names {listed(map(quoted, absent))}, but {quoted(values.header)} "
+            f"holds {listed(quoted(values.shown(each)) for each in values.seen)}.",
+            column=values.header,
+            option=keyword,
         )
-    answers = {text: vocabulary("").get(text) for text in seen}
-    same = {answers[text] for text in wanted}
-    if len(same - {None}) != 1 or not set(answers.values()) >= {0, 1}:
+    return sorted(set(filter(None, found.values())))
+
+
+def _yes_or_no(values: OutcomeValues) -> dict[str, float]:
+    """In a column that has both a yes and a no, which of the two each such value is."""
+    words = vocabulary("")
+    found = {
+        each: words[text] for each in values.answers if (text := values.meaning(each)) in words
+    }
+    return found if len(set(found.values())) == 2 else {}
+
+
+def _with_synonyms(values: OutcomeValues, wanted: list[str]) -> list[str]:
+    """Whoever names "yes" means "Y" too."""
+    answers = _yes_or_no(values)
+    meant = {answers[value] for value in wanted if value in answers}
+    if len(meant) != 1:
         return wanted
-    # In a column of yes and no, "Y" is a yes, and "pending" is neither.
-    if strays := [text for text in seen if answers[text] is None and text not in wanted]:
-        raise InputError(
-            f"{quoted(header)} also holds {listed(map(quoted, strays))}. Add those that mean "
-            f"disease to {option('positive')}, and correct or blank the rest.",
-            column=header,
-            option="positive",
-        )
-    return [text for text in seen if answers[text] in same]
+    return sorted({*wanted, *(value for value in answers if answers[value] in meant)})
+
+
+def _ask_about_strays(
+    values: OutcomeValues, positive: list[str], rest: list[str]
+) -> Question | None:
+    """Beside yes and no, "pending" is neither."""
+    answers = _yes_or_no(values)
+    healthy = [value for value in rest if value in answers]
+    strays = [value for value in rest if value not in answers]
+    if not (strays and healthy and answers.keys() & set(positive)):
+        return None
+    return Question(
+        values.header,
+        f"{quoted(values.header)} also holds {values.tally(strays)}. What does that mean?",
+        (
+            Answer("the outcome is unknown", ("negative", ",".join(healthy))),
+            Answer("no disease", ("negative", ",".join(rest))),
+            Answer("disease", ("positive", ",".join(positive + strays))),
+        ),
+    )

@@ -2,12 +2,19 @@
 
 import pandas as pd
 
+from cardiorisk.audit.likeness import RowDistances, has_fractions
 from cardiorisk.audit.state import AuditState
+from cardiorisk.clinical.headers import fields_named
 from cardiorisk.cohort.inference import is_identifier
 from cardiorisk.cohort.names import names_identifier, names_patient
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.options import option
+from cardiorisk.common.privacy import counted_safely
 from cardiorisk.common.spelling import word
-from cardiorisk.common.wording import counted
+from cardiorisk.tables.cells import Cells
+
+FEWEST_PEOPLE, MOST_ROWS_EACH = 20, 200  # a column with fewer values is a ward or a grade
+MOVING_SHARE = 0.25  # at most so many patients are seen at more than one hospital
 
 
 def find_id_column(state: AuditState) -> None:
@@ -17,8 +24,10 @@ def find_id_column(state: AuditState) -> None:
     rows, found = len(state.table.frame), []
     for header, cells in state.table.cells.items():
         # A column with a handful of values is no patient's id, whatever its name.
+        if header in state.stated.trusted:
+            continue
         if names_identifier(header) and cells.cardinality >= max(rows / 50, min(10, rows / 2)):
-            repeats = cells.cardinality < cells.counts @ cells.filled
+            repeats = _repeats(cells)
             is_named = names_patient(header)
             if is_identifier(header, cells) and (
                 is_named or (repeats and word(header).endswith("id"))
@@ -26,6 +35,44 @@ def find_id_column(state: AuditState) -> None:
                 found.append((repeats and is_named, repeats, cells.cardinality, header))
     if found:
         state.id_header = max(found, key=lambda entry: entry[:3])[-1]
+
+
+def find_repeated_people(state: AuditState) -> None:
+    """Unless an id ties rows together already, look for a column that does so under any name."""
+    columns = state.table.cells
+    if state.stated.patient_id or (state.id_header and _repeats(columns[state.id_header])):
+        return
+    candidates = [
+        header
+        for header, cells in state.cells_without_role().items()
+        if header not in state.known_columns
+        and not state.is_trusted(header)
+        and _could_be_id(header, cells)
+    ]
+    if not candidates:
+        return
+    distances = RowDistances(columns)
+    ratios = {
+        header: found.ratio
+        for header in candidates
+        if (found := distances.likeness(header)) and found.is_one_person
+    }
+    if ratios:
+        state.id_header = min(ratios, key=ratios.__getitem__)
+        state.is_id_inferred = True
+
+
+def _repeats(cells: Cells) -> bool:
+    return bool(cells.cardinality < cells.counts @ cells.filled)
+
+
+def _could_be_id(header: str, cells: Cells) -> bool:
+    return (
+        cells.cardinality >= max(FEWEST_PEOPLE, len(cells.index) / MOST_ROWS_EACH)
+        and _repeats(cells)
+        and not has_fractions(cells)
+        and not fields_named(header)
+    )
 
 
 def read_patient_ids(state: AuditState) -> None:
@@ -37,8 +84,37 @@ def read_patient_ids(state: AuditState) -> None:
     # One spelling for each patient, so that "P1" and "p1 " stay together.
     first = pd.Series(cells.index[state.rows]).groupby(labels).transform("first")
     state.patient_id = pd.Series(cells.distinct[first], name=state.id_header).mask(labels < 0)
-    seen = f"{state.id_header} identifies patients."
-    done = "It is no predictor."
-    if further := int(state.patient_id.dropna().duplicated().sum()):
-        done += f" {counted(further, 'further row')} of the same patients stay in the same folds."
-    state.findings.append(Finding("patient-id", seen, done, rows=further))
+    if _is_numbered_by_hospital(state):
+        hospital = pd.Series(state.table.cells[state.site_header].labels[state.rows]).astype(str)
+        state.patient_id = (hospital + "-" + state.patient_id.astype(str)).mask(labels < 0)
+    state.findings.append(_finding(state, int(state.patient_id.dropna().duplicated().sum())))
+
+
+def _is_numbered_by_hospital(state: AuditState) -> bool:
+    """Whether rows of different hospitals share an id only because each counts from 1."""
+    columns = state.table.cells
+    if not state.site_header or not _repeats(ids := columns[state.id_header]):
+        return False
+    pairs = pd.DataFrame({"id": ids.labels, "site": columns[state.site_header].labels})
+    if (
+        pairs[ids.labels >= 0].drop_duplicates()["id"].duplicated().sum()
+        < MOVING_SHARE * ids.cardinality
+    ):
+        return False
+    found = RowDistances(columns).likeness(state.id_header)
+    return found is not None and not found.is_one_person
+
+
+def _finding(state: AuditState, further: int) -> Finding:
+    header, done = state.id_header, "It is no predictor."
+    if further:
+        done += (
+            f" Each patient counts once, and {counted_safely(further, 'further row')} of the same "
+            "patients stay in the same folds."
+        )
+    if not state.is_id_inferred:
+        return Finding("patient-id", f"{header} identifies patients.", done, rows=further)
+    seen = f"{header} seems to identify patients: rows that share a value are far more alike than others."
+    done += f" If it is a measurement, give {option('trust', header)}."
+    why = "A model that is tested on other rows of its training patients scores by memory."
+    return Finding("patient-id", seen, done, why, further, "warning")

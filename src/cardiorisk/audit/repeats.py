@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from cardiorisk.audit.rows import row_numbers
 from cardiorisk.audit.state import AuditState, Identities
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.patterns import row_patterns
-from cardiorisk.common.wording import counted, listed
+from cardiorisk.common.privacy import counted_safely
 
 # Nearly empty rows are alike by accident, so a row needs this share of the usual row's values.
 MIN_FILLED_SHARE = 2 / 3
@@ -20,13 +21,13 @@ REPEATED_PATIENTS_PER_CONFLICT = 10
 
 
 def mark_repeats(state: AuditState) -> None:
-    """Mark the rows that repeat an earlier patient. Rows with no outcome are left out of it."""
+    """Mark the rows that repeat an earlier patient. Rows that are marked already take no part."""
     if state.options.as_is:
         return
     people = _identify(state)
     rows = pd.DataFrame(
         {"person": people.person, "y": state.outcomes, "capacity": people.capacity}
-    ).dropna()
+    )[state.is_kept]
     rows["seen_before"] = rows.duplicated(["person", "y"])
     occurrence = rows.sort_values("seen_before", kind="stable").groupby("person").cumcount()
     is_surplus = occurrence.sort_index() >= rows["capacity"]
@@ -35,14 +36,14 @@ def mark_repeats(state: AuditState) -> None:
     repeats = rows.index[is_surplus & rows["seen_before"]]
     state.is_kept[repeats] = False
     if count := len(repeats):
-        seen = f"Repeats of a patient already in the table: {count:,} of {len(state.rows):,} rows."
+        share = f"{counted_safely(count, 'row')} of {len(state.rows):,}"
+        seen = f"Repeats of a patient already in the table: {share}."
         why = (
             "Repeats overstate the evidence, and a model tested on copies of its training "
             "patients can score 100% by memory."
         )
-        state.findings.append(
-            Finding("repeated-rows", seen, "Each patient counts once.", why, count, "repair")
-        )
+        done, private = "Each patient counts once.", row_numbers(repeats.to_numpy())
+        state.findings.append(Finding("repeated-rows", seen, done, why, count, "repair", private))
 
 
 def _identify(state: AuditState) -> Identities:
@@ -51,7 +52,7 @@ def _identify(state: AuditState) -> Identities:
     evidence = state.identities or Identities(np.full(rows, -1), np.ones(rows, dtype=int))
     # The codes lie in separate ranges: one for each row, then shared values, then the evidence.
     person = np.where(evidence.person < 0, np.arange(rows), 2 * rows + evidence.person)
-    unidentified = ~np.isnan(state.outcomes) & (evidence.person < 0)
+    unidentified = state.is_kept & (evidence.person < 0)
     filled = (~np.isnan(matrix)).sum(axis=1)
     comparable = unidentified & (filled >= MIN_FILLED_SHARE * np.median(filled))
     pattern = row_patterns(matrix)
@@ -95,7 +96,7 @@ def _are_copies(matrix: np.ndarray, pattern: np.ndarray) -> bool:
 def _different_people(rows: int) -> Finding:
     return Finding(
         "identical-rows",
-        f"Rows with the same predictors as another: {rows:,}, about as many as "
+        f"The same predictors as in another row: {counted_safely(rows, 'row')}, about as many as "
         "coincidence gives in a table like this.",
         "They are kept as different people, and never split between training and testing.",
         rows=rows,
@@ -105,16 +106,16 @@ def _different_people(rows: int) -> Finding:
 def _conflicts(rows: pd.Index, repeated_patients: int) -> list[Finding]:
     if not len(rows):
         return []
-    seen = f"{counted(len(rows), 'patient')} appear both with and without disease"
-    seen += f" (rows {listed(rows + 1)})."
+    seen = f"Listed both with and without disease: {counted_safely(len(rows), 'patient')}."
+    private = row_numbers(rows.to_numpy())
     if len(rows) >= max(
         MIN_SYSTEMATIC_CONFLICTS, repeated_patients / REPEATED_PATIENTS_PER_CONFLICT
     ):
         raise InputError(
-            f"The file contradicts itself: {seen} It was probably stacked from copies with "
-            "opposite outcome codes, so no figure from it can be trusted. Use one of the "
+            f"The file contradicts itself. {seen} {private} It was probably stacked from "
+            "copies with opposite outcome codes, so no figure from it can be trusted. Use one of the "
             "original tables."
         )
     why = "At least one outcome of each pair is wrong."
     done = "Both rows are kept, on the same side of every split."
-    return [Finding("conflicting-outcomes", seen, done, why, len(rows), "warning")]
+    return [Finding("conflicting-outcomes", seen, done, why, len(rows), "warning", private)]

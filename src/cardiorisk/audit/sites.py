@@ -11,6 +11,8 @@ from cardiorisk.common.concordance import auroc_with_null_error
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
+from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.common.spelling import key
 from cardiorisk.common.wording import counted, listed, quoted
 
 MAX_SITES = 1000  # a column with more values names something else, such as patients
@@ -18,6 +20,7 @@ MIN_SITE_PATIENTS = 20  # a smaller site's rates are too noisy to quote
 # Sites differ when the site alone lifts the AUROC over 0.5 enough to matter, and beyond chance.
 MIN_AUROC_EXCESS = 0.07
 EXCESS_Z = 3
+HETEROGENEITY_Z = 2.33  # p < 0.01; the own rates of many small hospitals fit any outcome
 # A test is routine at only some sites when its share of missing results differs by this much.
 UNEVEN_MISSING_SHARE = 0.5
 
@@ -53,7 +56,9 @@ def read_sites(state: AuditState) -> None:
         return
     column = as_category(header, cells)
     codes = np.nan_to_num(read_column(cells, column).values, nan=-1).astype(int)
-    names = np.array([*column.categories, "not recorded"], dtype=object)[codes[cells.index]]
+    labels = state.table.value_labels.get(header, {})
+    hospitals = [labels.get(key(each), each) for each in column.categories]
+    names = np.array([*hospitals, "not recorded"], dtype=object)[codes[cells.index]]
     seen = f"{quoted(header)} is taken as the hospital."
     done = "It is no predictor, and figures are also given within hospitals."
     state.sites = Sites(names, [Finding("site-column", seen, done)])
@@ -74,25 +79,44 @@ def _one_class_sites(names: np.ndarray, y: np.ndarray) -> list[Finding]:
     sizes = by_site.size()[by_site.nunique() == 1]
     if sizes.empty:
         return []
-    seen = f"Only one outcome occurs at {listed(map(quoted, sizes.index))}."
+    is_small = sizes < MIN_SITE_PATIENTS
+    large, small = (list(map(quoted, sizes.index[each])) for each in (~is_small, is_small))
+    places = [*large, "some small hospitals"] if small else large
+    seen = f"Only one outcome occurs at {listed(places)}."
+    private = f"The small ones are {listed(small)}." if small else ""
     done = "Those patients are kept, but figures within that site are undefined."
-    return [Finding("one-class-site", seen, done, rows=int(sizes.sum()))]
+    return [Finding("one-class-site", seen, done, rows=int(sizes.sum()), private=private)]
 
 
 def _differing_sites(names: np.ndarray, matrix: np.ndarray, y: np.ndarray) -> list[Finding]:
     by_site = pd.Series(y).groupby(names)
-    is_large = by_site.size() >= MIN_SITE_PATIENTS
-    prevalence = by_site.mean()[is_large]
+    sizes, events = by_site.size(), by_site.sum()
+    is_large = sizes >= MIN_SITE_PATIENTS
     auroc, error = auroc_with_null_error(by_site.transform("mean").to_numpy(), y)
-    if not (len(prevalence) > 1 and auroc > 0.5 + max(MIN_AUROC_EXCESS, EXCESS_Z * error)):
+    is_sharp = is_large.sum() > 1 and auroc > 0.5 + max(MIN_AUROC_EXCESS, EXCESS_Z * error)
+    if not (is_sharp and _heterogeneity_z(events.to_numpy(), sizes.to_numpy()) > HETEROGENEITY_Z):
         return []
+    prevalence = (events / sizes)[is_large]
+    lowest, highest = prevalence.idxmin(), prevalence.idxmax()
+    rates = (
+        f"{prevalence[lowest]:.0%} have disease at {quoted(lowest)} and "
+        f"{prevalence[highest]:.0%} at {quoted(highest)}"
+    )
+    rarer = np.minimum(events, sizes - events)[[lowest, highest]]
+    is_private = rarer.between(1, SMALLEST_CELL - 1).any()
     missing = pd.DataFrame(np.isnan(matrix)).groupby(names).mean()[is_large]
     uneven = int((missing.max() - missing.min() > UNEVEN_MISSING_SHARE).sum())
-    seen = (
-        f"The hospitals differ sharply: {prevalence.min():.0%} have disease at "
-        f"{quoted(prevalence.idxmin())} and {prevalence.max():.0%} at {quoted(prevalence.idxmax())}"
-    )
+    seen = "The hospitals differ sharply" + ("" if is_private else f": {rates}")
     seen += f", and {counted(uneven, 'test result')} are routine at only some." if uneven else "."
     done = "Methods are ranked by AUROC within hospitals."
     why = f"Merely recognising the hospital scores an AUROC of {auroc:.2f}."
-    return [Finding("sites-differ", seen, done, why, len(y), "warning")]
+    private = f"{rates}." if is_private else ""
+    return [Finding("sites-differ", seen, done, why, len(y), "warning", private)]
+
+
+def _heterogeneity_z(events: np.ndarray, sizes: np.ndarray) -> float:
+    """Pearson's chi-square of hospital by outcome, as a normal deviate (Wilson and Hilferty)."""
+    share, freedom = events.sum() / sizes.sum(), len(sizes) - 1
+    chi_square = np.sum((events - share * sizes) ** 2 / sizes) / (share * (1 - share))
+    variance = 2 / (9 * freedom)
+    return float((np.cbrt(chi_square / freedom) - 1 + variance) / np.sqrt(variance))

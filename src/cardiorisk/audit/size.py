@@ -1,8 +1,11 @@
 """Checking that there are events enough to learn from."""
 
+import pandas as pd
+
 from cardiorisk.audit.state import AuditState
 from cardiorisk.cohort.outcome import Outcome
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.privacy import SMALLEST_CELL
 
 MIN_EVENTS = 50  # with fewer, an AUROC's 95% interval is wider than the gaps between methods
 MIN_EVENTS_PER_PARAMETER = 5  # the lowest rule of thumb in use (Vittinghoff and McCulloch, 2007)
@@ -10,14 +13,13 @@ MIN_EVENTS_PER_PARAMETER = 5  # the lowest rule of thumb in use (Vittinghoff and
 
 def check_size(state: AuditState) -> None:
     """Warn if the rarer outcome is too rare, in itself or for this many predictors."""
-    outcome = Outcome(state.y)
+    outcome = Outcome(pd.Series(state.y).groupby(state.people).max().to_numpy())
     rarer = outcome.rarer
     parameters = sum(max(len(column.categories) - 1, 1) for column in state.columns)
     if rarer >= max(MIN_EVENTS, MIN_EVENTS_PER_PARAMETER * parameters):
         return
     which = "have" if rarer == outcome.events else "do not have"
-    seen = (
-        f"Only {rarer:,} of {len(outcome):,} patients {which} disease, for {parameters} parameters."
-    )
+    count = f"Fewer than {SMALLEST_CELL}" if 0 < rarer < SMALLEST_CELL else f"Only {rarer:,}"
+    seen = f"{count} of {len(outcome):,} patients {which} disease, for {parameters} parameters."
     why = "Figures will be imprecise and models unstable: read the intervals, not the ranking."
     state.findings.append(Finding("few-events", seen, "Nothing is changed.", why, rarer, "warning"))

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from cardiorisk.audit import (
     angina,
     direction,
-    leaks,
     outcome,
+    outcome_questions,
+    oversampling,
     patient_ids,
     predictors,
     repairs,
@@ -15,7 +16,9 @@ from cardiorisk.audit import (
     rows,
     sites,
     size,
+    target,
 )
+from cardiorisk.audit.leaks import doubts
 from cardiorisk.audit.state import AuditState
 from cardiorisk.audit.uci.stages import UciStages
 from cardiorisk.common.questions import QuestionsError
@@ -34,35 +37,43 @@ def stages() -> list[Stage]:
         patient_ids.find_id_column,
         uci.recognise_patients,
         roles.take_stated_columns,
+        patient_ids.find_repeated_people,
         # The outcome.
         uci.find_target,
-        outcome.find_target,
-        outcome.presume_positive_values,
-        uci.prove_positive_values,
+        target.find_target,
+        _given_target(outcome.presume_positive_values),
+        _given_target(uci.prove_positive_values),
         outcome.read_outcomes,
         uci.compare_outcomes,
         # The predictors' values.
         predictors.choose_predictors,
         repairs.read_values,
         # Which rows are patients.
+        outcome_questions.require_outcome,
         rows.mark_missing_outcomes,
+        oversampling.mark_interpolated_rows,
         repeats.mark_repeats,
         uci.blank_filled_values,
         uci.compare_values,
         rows.drop_marked_rows,
         # Whether the cohort can be trusted.
-        leaks.drop_leaks,
+        patient_ids.read_patient_ids,
+        doubts.set_aside_doubtful_columns,
         direction.check_direction,
         uci.check_added_rows,
         sites.read_sites,
         uci.correct_sites,
         sites.check_sites,
-        patient_ids.read_patient_ids,
         size.check_size,
         # The codebook.
         roles.list_unused_columns,
         uci.simplify_built_in,
     ]
+
+
+def _given_target(stage: Stage) -> Stage:
+    """While the outcome's column is unknown the audit goes on, to gather the other questions."""
+    return lambda state: stage(state) if state.target else None
 
 
 def run_audit(state: AuditState) -> AuditState:

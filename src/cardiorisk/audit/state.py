@@ -8,7 +8,7 @@ import pandas as pd
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.cohort.codebook import Codebook, Column
 from cardiorisk.cohort.codebook_file import CodebookFile
-from cardiorisk.cohort.cohort import Cohort, frame_of
+from cardiorisk.cohort.cohort import Cohort, DoubtfulColumn, frame_of
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.stated import StatedRoles
 from cardiorisk.common.findings import Finding
@@ -47,6 +47,7 @@ class AuditState:
     options: ReadingOptions
     book: CodebookFile
     is_built_in: bool = False
+    has_public_grades: bool = False  # an unrepaired UCI copy, whose grades 1 to 4 are disease
     stated: StatedRoles = field(default_factory=StatedRoles)
     stated_columns: dict[str, Column] = field(default_factory=dict)  # by header
 
@@ -64,12 +65,15 @@ class AuditState:
     target: str = ""
     site_header: str = ""
     id_header: str = ""
+    is_id_inferred: bool = False  # from the likeness of its rows, and not from a name
     columns: list[Column] = field(default_factory=list)  # the predictors
+    doubtful: list[DoubtfulColumn] = field(default_factory=list)
     unused_headers: list[str] = field(default_factory=list)
 
     # With an entry for each row of the table.
     positive: list[str] | None = None  # the outcome's values that are read as disease
-    outcomes: np.ndarray = field(default_factory=_unset)  # 1, 0 or NaN
+    negative: list[str] = field(default_factory=list)  # and as no disease
+    outcomes: np.ndarray = field(init=False)  # 1, 0 or NaN
     is_kept: np.ndarray = field(init=False)
     sites: Sites | None = None
 
@@ -84,6 +88,7 @@ class AuditState:
 
     def __post_init__(self) -> None:
         self.rows = np.arange(len(self.table.frame))
+        self.outcomes = np.full(len(self.rows), np.nan)
         self.is_kept = np.ones(len(self.rows), dtype=bool)
         self.findings = list(self.table.findings)
 
@@ -93,9 +98,17 @@ class AuditState:
         return self.outcomes[self.rows].astype(int)
 
     @property
+    def people(self) -> np.ndarray:
+        """For each of `rows`, a code that the rows of one person share."""
+        if self.patient_id is None:
+            return np.arange(len(self.rows))
+        codes = pd.factorize(self.patient_id)[0]
+        return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
+
+    @property
     def disease_rule(self) -> str:
         """What is read as disease, such as "num = 1 or 2"."""
-        return f"{self.target} = {listed(self.positive or (), last='or') or 'disease'}"
+        return f"{self.target} = {listed(self.positive or (), most=20, last='or') or 'disease'}"
 
     def cells_without_role(self) -> dict[str, Cells]:
         """The columns that are not, so far, the outcome, the site or the patient's id."""
@@ -127,6 +140,7 @@ class AuditState:
             dropped=self.unused_headers,
             public=self.is_public,
         )
+        stated_setting = None if self.book.setting == "unstated" else self.book.setting
         none_public = np.full(len(self.rows), -1)
         return Cohort(
             X=frame_of(self.matrix, self.columns),
@@ -137,7 +151,8 @@ class AuditState:
             public_rows=none_public if self.public_rows is None else self.public_rows[self.rows],
             site=self.site,
             patient_id=self.patient_id,
+            doubtful=self.doubtful,
             findings=self.findings,
             population=self.population,
-            setting=self.options.setting or self.setting,
+            setting=self.options.setting or stated_setting or self.setting,
         )

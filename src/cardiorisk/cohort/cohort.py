@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,29 @@ from cardiorisk.clinical.setting import Setting
 from cardiorisk.cohort.codebook import Codebook, Column
 from cardiorisk.cohort.outcome import Outcome
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.wording import counted
+
+# "later" is another outcome, its time, or something else that came after the start of follow-up.
+Doubt = Literal["follow-up", "later", "alone", "filled-in", "one-way", "jointly"]
+
+
+@dataclass(frozen=True, eq=False)
+class DoubtfulColumn:
+    """A column that is no predictor because it may give the outcome away.
+
+    Attributes
+    ----------
+    column : Column
+        How it is read.
+    reason : str
+        "follow-up", "later", "alone", "filled-in", "one-way" or "jointly".
+    values : ndarray
+        Its value in each row of the cohort, coded as in `Cohort.matrix`.
+    """
+
+    column: Column
+    reason: Doubt
+    values: np.ndarray
 
 
 @dataclass(repr=False, eq=False)
@@ -35,6 +59,8 @@ class Cohort:
         Each patient's hospital, if there is more than one.
     patient_id : Series or None
         The id that ties one patient's rows together, if the table has one.
+    doubtful : list of DoubtfulColumn
+        The columns that were left out as possible leaks, follow-up times among them.
     findings : list of Finding
         What the audit saw and did.
     population : str
@@ -55,6 +81,7 @@ class Cohort:
     public_rows: np.ndarray
     site: pd.Series | None = None
     patient_id: pd.Series | None = None
+    doubtful: list[DoubtfulColumn] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     population: str = ""
     setting: Setting = "unstated"
@@ -68,13 +95,19 @@ class Cohort:
 
     @property
     def patients(self) -> int:
-        """The number of rows in `X`."""
-        return len(self.y)
+        """The number of people, which is below `len(y)` where some have several rows."""
+        return self._people_among(np.ones(len(self.y), dtype=bool))
 
     @property
     def events(self) -> int:
-        """The number of patients with disease."""
-        return self.outcome.events
+        """The number of people with disease in any of their rows."""
+        return self._people_among(self.y.to_numpy() == 1)
+
+    def _people_among(self, is_counted: np.ndarray) -> int:
+        if self.patient_id is None:
+            return int(is_counted.sum())
+        ids = self.patient_id[is_counted]
+        return int(ids.nunique() + ids.isna().sum())
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -96,20 +129,26 @@ class Cohort:
         Returns
         -------
         dict
-            `name`, `patients`, `events`, `outcome`, `population` and `findings`.
+            `name`, `patients`, `rows`, `events`, `outcome`, `population`, `doubtful` and
+            `findings`.
         """
         return {
             "name": self.name,
             "patients": self.patients,
+            "rows": len(self.y),
             "events": self.events,
             "outcome": self.codebook.outcome,
             "population": self.population,
+            "doubtful": [
+                {"column": each.column.source, "reason": each.reason} for each in self.doubtful
+            ],
             "findings": [finding.to_dict() for finding in self.findings],
         }
 
     def __repr__(self) -> str:
         return (
-            f"<Cohort {self.name}: {self.outcome.tally()}, "
+            f"<Cohort {self.name}: {counted(self.patients, 'patient')}, "
+            f"{self.events:,} with disease, "
             f"{self.X.shape[1]} predictors, {len(self.findings)} findings>"
         )
 

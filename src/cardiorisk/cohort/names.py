@@ -1,15 +1,26 @@
 """What a header suggests of a column's role: outcome, hospital, identifier or date."""
 
 import re
+from typing import Literal
 
 from cardiorisk.clinical.headers import split_unit
 from cardiorisk.common.spelling import word
 
-_OUTCOME = re.compile(
-    r"target|outcome|num|class|label|output|result|diagnosis|condition|goal|y|event|cardio|ahd|hd"
-    r"|(has)?(heart|coronary(artery|heart)?|cardiovascular)?disease(orattack|status|present)?"
-    r"|(obstructive|tenyear)?(cad|chd|cvd)|mace|heartattack|deathevent"
-)
+OutcomeName = Literal["role", "general", "vague", "condition", "death"]
+_OUTCOME_NAMES: dict[OutcomeName, re.Pattern[str]] = {
+    # It says that the column is the outcome.
+    "role": re.compile(r"target|(primary)?(outcome|endpoint)|tenyear(cad|chd|cvd)"),
+    # Nobody would call a patient's history so.
+    "general": re.compile(r"(has)?disease(status|present)?|cardio|event|mace|deathevent"),
+    # Data sets call their outcome so, and clinics a grade or a test's result.
+    "vague": re.compile(r"num|class|label|output|result|diagnosis|condition|goal|y"),
+    # The outcome of one study, and history in the next.
+    "condition": re.compile(
+        r"(has)?(heart|coronary(artery|heart)?|cardiovascular)disease(orattack|status|present)?"
+        r"|(obstructive)?(cad|chd|cvd)|heartattack|ahd|hd"
+    ),
+    "death": re.compile(r"(in)?(hospital|allcause)?(death|died|dead|deceased|mortality)(\d+\w*)?"),
+}
 _SITE = re.compile(r"(site|hospital|centre|center|clinic|dataset|institution)(id|name|code)?")
 _PATIENT = re.compile(
     r"(patient|pat|pt|u?subj(ect)?|participant|person|study|case|record|nhs|mrn|hospital(?=n))"
@@ -19,11 +30,21 @@ _INDEX = re.compile(
     r"(unnamed\d*)+|index|idx|row(id|no|number|names)?|s?no|nr|serial(no|number)?|"
     r"(patient|first|last|full|sur)?name|address|e?mail|(tele)?phone(number)?|initials|accession.*"
 )
-_FOLLOW_UP = re.compile(r"time|(follow|f)up?(time|days|months|years)|(time|days)toevent")
+_FOLLOW_UP = re.compile(
+    r"time|(follow|f)up?(time|days|months|years)|(time|days)to(event|death)"
+    r"|survival(time|days|months|years)"
+)
+
+
+def outcome_name(header: str) -> OutcomeName | None:
+    """The way in which a header suggests an outcome, if it does."""
+    name = split_unit(header)[0]
+    return next((kind for kind, names in _OUTCOME_NAMES.items() if names.fullmatch(name)), None)
 
 
 def names_outcome(header: str) -> bool:
-    return bool(_OUTCOME.fullmatch(split_unit(header)[0]))
+    """Whether a header could name the presence of disease."""
+    return outcome_name(header) not in (None, "death")
 
 
 def names_site(header: str) -> bool:

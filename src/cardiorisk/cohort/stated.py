@@ -80,7 +80,9 @@ def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> S
     is_codebooks_target = not book.target or table.find(book.target) == target
     in_cells = set(table.cells[target].keys) if target else set()
     positive = options.positive or map(str, book.positive if is_codebooks_target else [])
-    kept = named_columns(table, options.keep, "keep")
+    kept = named_columns(table, options.keep, "keep") or [
+        found for name in book.keep if (found := header(None, "", name))
+    ]
     trusted = kept + named_columns(table, options.trust, "trust")
     # A drafted codebook drops the doubtful columns, and an option overrules a codebook.
     dropped_by_book = [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cardiorisk.audit.outcome import outcome_keys
+from cardiorisk.audit.outcome_values import outcome_keys
 from cardiorisk.audit.uci.linking import Links
 from cardiorisk.audit.uci.public import public_patients
 from cardiorisk.common.errors import InputError

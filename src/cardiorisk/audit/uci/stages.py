@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from cardiorisk.audit.direction import find_reversal
-from cardiorisk.audit.outcome import outcome_candidates
 from cardiorisk.audit.state import AuditState, Identities
+from cardiorisk.audit.target import outcome_candidates
 from cardiorisk.audit.uci.findings import describe_recognition
 from cardiorisk.audit.uci.linking import Links
 from cardiorisk.audit.uci.outcome import (

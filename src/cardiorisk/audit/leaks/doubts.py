@@ -1,0 +1,86 @@
+"""Running the checks for leaks, and setting aside what they doubt."""
+
+from cardiorisk.audit.leaks.alone import find_lone_leaks
+from cardiorisk.audit.leaks.follow_up import find_follow_up, find_named_follow_up
+from cardiorisk.audit.leaks.joint import find_joint_leaks
+from cardiorisk.audit.leaks.later import find_deaths, find_later_spans
+from cardiorisk.audit.leaks.near_perfect import find_near_perfect_score
+from cardiorisk.audit.leaks.one_way import find_one_way_leaks
+from cardiorisk.audit.leaks.suspects import Leak, Suspects
+from cardiorisk.audit.state import AuditState
+from cardiorisk.cohort.cohort import Doubt, DoubtfulColumn
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.findings import Finding
+from cardiorisk.common.options import option
+
+MOST_RULES = 5  # each search finds one; a table with more has been shown to be suspect enough
+_MAY_BE_LATER = (
+    "It may have been recorded after the outcome, or be part of its definition, and then no new "
+    "patient has it. But a very strong test can look the same."
+)
+_FINDINGS: dict[Doubt, tuple[str, str]] = {
+    "follow-up": (
+        "follow-up-column",
+        "Follow-up time is known only afterwards. The outcome is read as yes or no, however long "
+        "each patient was followed.",
+    ),
+    "later": ("later-column", "What happens during follow-up is not known at its start."),
+}
+
+
+def set_aside_doubtful_columns(state: AuditState) -> None:
+    """Leave out each column that may give the outcome away, unless the user vouches for it."""
+    if not len(state.rows):
+        return
+    suspects = Suspects.of(state)
+    leaks = find_named_follow_up(suspects) if state.options.as_is else find_leaks(suspects, state)
+    reasons = {header: leak.reason for leak in leaks for header in leak.headers}
+    if len(reasons) == len(state.columns):
+        raise InputError(
+            f"{' '.join(leak.seen for leak in leaks)} No other column is left to predict from. "
+            f"To use them all the same, give {option('trust', ','.join(reasons))}.",
+            column=state.columns[0].source,
+            option="trust",
+        )
+    state.findings += map(_finding, leaks)
+    state.doubtful = [
+        DoubtfulColumn(column, reasons[column.source], values.copy())
+        for column, values in zip(state.columns, state.matrix.T, strict=True)
+        if column.source in reasons
+    ]
+    if reasons:
+        kept = [at for at, column in enumerate(state.columns) if column.source not in reasons]
+        state.columns, state.matrix = [state.columns[at] for at in kept], state.matrix[:, kept]
+
+
+def find_leaks(suspects: Suspects, state: AuditState) -> list[Leak]:
+    """Each check sees what the earlier ones left, so the most telling reason is the one given."""
+    leaks = find_follow_up(suspects) if 0 < suspects.y.mean() < 1 else []
+    leaks += find_named_follow_up(suspects.without(leaks))
+    timed = {header for leak in leaks if leak.reason == "follow-up" for header in leak.headers}
+    times = [each.values for each in suspects.columns if each.header in timed]
+    leaks += find_later_spans(suspects.without(leaks), state.table, times)
+    leaks += find_deaths(suspects.without(leaks))
+    if not 0 < suspects.y.mean() < 1:
+        return leaks
+    leaks += find_lone_leaks(suspects.without(leaks))
+    for find in (find_joint_leaks, find_one_way_leaks, find_near_perfect_score):
+        for _ in range(1 if find is find_one_way_leaks else MOST_RULES):
+            leaks += (found := find(suspects.without(leaks)))
+            if not any(leak.headers for leak in found):
+                break
+    return leaks
+
+
+def _finding(leak: Leak) -> Finding:
+    if not leak.headers:
+        done = f"No few columns explain it, so all are kept. Leave out any with {option('drop')}."
+        why = "Check that every predictor was known before the outcome."
+        return Finding("near-perfect", leak.seen, done, why, level="warning")
+    code, why = _FINDINGS.get(leak.reason, ("outcome-leak", _MAY_BE_LATER))
+    subject, pronoun = ("It is", "it") if len(leak.headers) == 1 else ("They are", "them")
+    done = (
+        f"{subject} left out as doubtful, and a study also gives its figure with {pronoun}. "
+        f"To keep {pronoun}, give {option('trust', ','.join(leak.headers))}."
+    )
+    return Finding(code, leak.seen, done, why, level="repair")

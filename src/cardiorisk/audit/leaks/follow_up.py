@@ -1,0 +1,133 @@
+"""Follow-up time, and the other outcomes that were timed on the same clock.
+
+A time to an event is shorter in those who had it, but so is an ejection fraction. Two things set
+it apart. Events begin as soon as follow-up does, so their times reach down toward zero. And the
+others' times stop where the study did, whereas a measurement tails off.
+"""
+
+import numpy as np
+
+from cardiorisk.audit.leaks.separation import Separation, correlation
+from cardiorisk.audit.leaks.suspects import Leak, Suspect, Suspects
+from cardiorisk.cohort.names import names_follow_up
+from cardiorisk.common.wording import listed, quoted
+
+FEWEST_TIMES = 8  # a column with fewer different values is a grade
+FEWEST_OF_AN_OUTCOME = 10  # fewer show no shape
+# Patients who enter all through a study have an AUROC of about 0.7; a fixed term gives nearly 1.
+SHORTER_AUROC, SHORTER_Z = 0.68, 3.0
+# `_reach` is 0.11 for a constant hazard, and 0.33 for one that grows in step with time. `_tail` is
+# 0 for a fixed term, 0.4 for steady entry, 0.8 for a normal curve and more with skew. This line
+# between the two best parted simulated follow-up from eGFR, exercise time and their like.
+MOST_REACH, REACH_PER_TAIL, MOST_TAIL = 0.36, 0.25, 0.8
+# With no sharp end to the study, events must crowd toward zero and the other times keep away.
+CROWDED_REACH, DISTANT_REACH = 0.11, 0.33
+MOST_AT_FLOOR = 0.2  # a greater pile at the lowest value is an amount that many have none of
+# A result that is reported up to a cap piles up there in both outcomes. At the end of a study
+# hardly an event does, unless the times are so coarse that nearly all the others end there.
+CAP_SHARES, EVENTS_AT_CAP = (0.15, 0.7), 0.08
+SAME_CLOCK_SHARE = 0.2  # two times are equal for everyone who had neither event
+EVENT_CORRELATION = 0.7  # of a flag with a time's ending early; history reaches about 0.6
+
+
+def find_named_follow_up(suspects: Suspects) -> list[Leak]:
+    """The columns that call themselves a follow-up time."""
+    return [
+        Leak([each.header], "follow-up", f"{quoted(each.header)} is named like a follow-up time.")
+        for each in suspects.columns
+        if each.column.kind == "number" and names_follow_up(each.header)
+    ]
+
+
+def find_follow_up(suspects: Suspects) -> list[Leak]:
+    """The outcome's own time, then the other times on its clock and the events that end them."""
+    amounts = [each for each in suspects.columns if _could_be_time(each)]
+    times = [each for each in amounts if _is_time_to(each.values, suspects.y)]
+    leaks = []
+    while times:
+        time = max(times, key=lambda each: Separation.of(-each.values, suspects.y).auroc)
+        others = [each for each in amounts if each is not time and _share_clock(each, time)]
+        seen = (
+            f"{quoted(time.header)} looks like follow-up time: it is shorter in those with the "
+            "outcome, and reaches down toward zero."
+        )
+        leaks.append(Leak([time.header], "follow-up", seen))
+        if others:
+            leaks.append(_other_outcomes(time, others, suspects))
+        taken = {time.header, *(each.header for each in others)}
+        times, amounts = (
+            [each for each in group if each.header not in taken] for group in (times, amounts)
+        )
+    return leaks
+
+
+def _could_be_time(suspect: Suspect) -> bool:
+    if suspect.column.kind != "number" or suspect.column.is_field:
+        return False
+    values = np.unique(suspect.values[~np.isnan(suspect.values)])
+    return len(values) >= FEWEST_TIMES and values[0] >= 0
+
+
+def _reach(times: np.ndarray) -> float:
+    """How near to zero the times come: their first decile over their last."""
+    first, last = np.quantile(times, [0.1, 0.9])
+    return float(first / last) if last else 1.0
+
+
+def _tail(times: np.ndarray) -> float:
+    """How far the longest tenth of the times trail off, in interquartile ranges."""
+    ordered = np.sort(times)
+    lower, upper = np.quantile(ordered, [0.25, 0.75])
+    excess = ordered[-max(len(ordered) // 10, 2) :].mean() - upper
+    return float(excess / (upper - lower)) if upper > lower else 0.0 if excess <= 0 else np.inf
+
+
+def _is_time_to(values: np.ndarray, event: np.ndarray) -> bool:
+    known = ~np.isnan(values)
+    ended, censored = values[known & (event == 1)], values[known & (event == 0)]
+    if min(len(ended), len(censored)) < FEWEST_OF_AN_OUTCOME:
+        return False
+    shorter = Separation.of(-values, event)
+    if shorter.auroc < SHORTER_AUROC or shorter.z < SHORTER_Z:
+        return False
+    if np.mean(censored == np.nanmin(values)) > MOST_AT_FLOOR:
+        return False
+    reach, tail = _reach(ended), _tail(censored)
+    if tail <= MOST_TAIL and reach <= MOST_REACH - REACH_PER_TAIL * tail:
+        return not _is_capped(ended, censored)
+    is_crowded = reach <= CROWDED_REACH and np.mean(ended == ended.min()) <= MOST_AT_FLOOR
+    return bool(is_crowded and _reach(censored) >= DISTANT_REACH)
+
+
+def _is_capped(ended: np.ndarray, censored: np.ndarray) -> bool:
+    events, others = (np.mean(each == censored.max()) for each in (ended, censored))
+    return bool(CAP_SHARES[0] < others < CAP_SHARES[1] and events > EVENTS_AT_CAP * others)
+
+
+def _share_clock(other: Suspect, time: Suspect) -> bool:
+    is_long = time.values > np.nanquantile(time.values, 0.1)  # zeros agree in any two amounts
+    return bool(np.mean(other.values[is_long] == time.values[is_long]) >= SAME_CLOCK_SHARE)
+
+
+def _other_outcomes(time: Suspect, others: list[Suspect], suspects: Suspects) -> Leak:
+    """A yes-or-no column is an outcome too if it tells whose time on this clock ended early."""
+    times = [each.values for each in (time, *others)]
+    end = np.fmax.reduce(times)  # of each patient's follow-up
+    # A time of zero marks what a patient had already, which history tells as well.
+    endings = [np.where(each > 0, each < end, np.nan) for each in times]
+    endings.append(end)  # which death cuts short
+    headers = [
+        each.header
+        for each in suspects.columns
+        if any(each is other for other in others) or _marks_any(each.values, endings)
+    ]
+    seen = (
+        f"Other outcomes and their times run on the same clock as {quoted(time.header)}: "
+        f"{listed(map(quoted, headers), most=20)}."
+    )
+    return Leak(headers, "later", seen)
+
+
+def _marks_any(flag: np.ndarray, endings: list[np.ndarray]) -> bool:
+    is_flag = len(np.unique(flag[~np.isnan(flag)])) == 2
+    return is_flag and any(abs(correlation(flag, each)) >= EVENT_CORRELATION for each in endings)
