@@ -112,7 +112,7 @@ def test_a_column_that_gives_the_outcome_away_is_left_out(leak):
 
 def test_an_inverted_outcome_stops_until_confirmed():
     inverted = TABLE.assign(disease=1 - TABLE["disease"])
-    with pytest.raises(cr.InputError, match=r"inverted.*positive="):
+    with pytest.raises(cr.InputError, match=r"(?s)inverted.*positive="):
         cr.load(inverted)
     assert cr.load(inverted, positive=0).y.tolist() == TABLE["disease"].tolist()
     assert "against-medicine" in codes(cr.load(inverted, positive=1))

@@ -10,6 +10,7 @@ from cardiorisk.audit import (
     oversampling,
     patient_ids,
     predictors,
+    redcap,
     repairs,
     repeats,
     roles,
@@ -33,11 +34,11 @@ def stages() -> list[Stage]:
         # What each column is.
         angina.count_criteria,
         roles.take_stated_roles,
+        redcap.set_aside_bookkeeping,
         sites.find_site_column,
         patient_ids.find_id_column,
         uci.recognise_patients,
         roles.take_stated_columns,
-        patient_ids.find_repeated_people,
         # The outcome.
         uci.find_target,
         target.find_target,
@@ -45,6 +46,9 @@ def stages() -> list[Stage]:
         _given_target(uci.prove_positive_values),
         outcome.read_outcomes,
         uci.compare_outcomes,
+        # Who is who.
+        _given_outcomes(redcap.join_events),
+        patient_ids.find_repeated_people,
         # The predictors' values.
         predictors.choose_predictors,
         repairs.read_values,
@@ -74,6 +78,10 @@ def stages() -> list[Stage]:
 def _given_target(stage: Stage) -> Stage:
     """While the outcome's column is unknown the audit goes on, to gather the other questions."""
     return lambda state: stage(state) if state.target else None
+
+
+def _given_outcomes(stage: Stage) -> Stage:
+    return lambda state: None if state.positive is None else stage(state)
 
 
 def run_audit(state: AuditState) -> AuditState:

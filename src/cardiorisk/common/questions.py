@@ -19,9 +19,10 @@ class Answer:
     @property
     def typed(self) -> str:
         """The options as the user would type them."""
-        return (
-            " ".join(option(*each) for each in (self.option, *self.further)) if self.option else ""
-        )
+        if not self.option:
+            return ""
+        typed = [option(*each) for each in (self.option, *self.further)]
+        return (" " if typed[0].startswith("--") else ", ").join(typed)
 
     def to_dict(self) -> dict[str, str]:
         given = {"option": self.typed, "codebook": self.codebook}

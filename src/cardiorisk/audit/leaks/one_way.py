@@ -6,63 +6,89 @@ it, and must differ from them by more than a strong risk factor would explain.
 """
 
 import math
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
 from cardiorisk.audit.leaks.suspects import Leak, Suspect, Suspects
+from cardiorisk.cohort.cohort import Doubt
 from cardiorisk.common.privacy import SMALLEST_CELL
-from cardiorisk.common.wording import quoted
+from cardiorisk.common.wording import listed, quoted
 
 # The run must be this unlikely under this odds ratio. By simulation, that finds a subset of some
 # twenty patients, and passes flags with an odds ratio of 10.
 STRONG_ODDS_RATIO, SIGNIFICANCE = 4.0, 0.001
-# A run may hold a few slips, if its odds ratio is still beyond those of real risk factors.
-MOST_SLIPS, LEAK_ODDS_RATIO = 0.02, 50.0
-MOST_SLIPS_IN_GAPS = 0.1  # shock may be that deadly, but a gap in the notes is not
-LEAST_SHARE = 0.05  # of the patients with the run's outcome; fewer could hardly move a figure
+LEAK_ODDS_RATIO = 50.0  # a run with slips must still be beyond any real risk factor
+
+
+class Tolerance(NamedTuple):
+    """What a run must be like to count."""
+
+    most_slips: float  # as a share of the run
+    least_share: float  # of the patients with its outcome; fewer could hardly move a figure
+
+
+VALUES = Tolerance(most_slips=0.02, least_share=0.05)
+# Shock may be 90% fatal, but a filled cell is not. The gravest few often have gaps in their notes.
+FILLED = Tolerance(most_slips=0.1, least_share=0.05)
+GAPS = Tolerance(most_slips=0.1, least_share=0.25)
 
 
 def find_one_way_leaks(suspects: Suspects) -> list[Leak]:
     """The columns whose values, or gaps, prove the outcome or rule it out."""
-    return [leak for each in suspects.columns if (leak := _one_way_leak(each, suspects.y))]
+    groups = defaultdict(list)
+    for each in suspects.columns:
+        if found := _one_way(each, suspects.y):
+            groups[found].append(each.header)
+    return [
+        Leak(
+            headers,
+            reason,
+            f"{what.format(listed(map(quoted, headers), most=20))} occur only, or almost only, in "
+            f"patients {side} the outcome.",
+        )
+        for (reason, what, side), headers in groups.items()
+    ]
 
 
-def _one_way_leak(suspect: Suspect, y: np.ndarray) -> Leak | None:
-    name, known = quoted(suspect.header), ~np.isnan(suspect.scores)
-    if side := _side_with_cliff(suspect.scores[known], y[known], MOST_SLIPS):
-        seen = f"Some values of {name} occur only, or almost only, {side} the outcome."
-        return Leak([suspect.header], "one-way", seen)
-    if not known.all() and (side := _side_with_cliff(known, y, MOST_SLIPS_IN_GAPS)):
-        seen = f"Whether {name} is filled in picks out patients {side} the outcome."
-        return Leak([suspect.header], "filled-in", seen)
+def _one_way(suspect: Suspect, y: np.ndarray) -> tuple[Doubt, str, str] | None:
+    known = ~np.isnan(suspect.scores)
+    sizes, events = _tally(suspect.scores[known], y[known])
+    for step in (1, -1):
+        if side := _side_of_cliff(sizes[::step], events[::step], VALUES):
+            return "one-way", "Some values of {}", side
+    sizes, events = _tally(known, y)
+    if side := _side_of_cliff(sizes[::-1], events[::-1], FILLED):
+        return "filled-in", "Filled cells of {}", side
+    if side := _side_of_cliff(sizes, events, GAPS):
+        return "filled-in", "Gaps in {}", side
     return None
 
 
-def _side_with_cliff(scores: np.ndarray, y: np.ndarray, most_slips: float) -> str:
-    """Whether a run at either end is of patients "with" the outcome or "without"; else ''."""
+def _tally(scores: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each score in order, its rows and its events."""
     _, level, sizes = np.unique(scores, return_inverse=True, return_counts=True)
-    if len(sizes) < 2:
-        return ""
-    events = np.bincount(level, y).astype(int)
-    for side, exceptions in (("with", sizes - events), ("without", events)):
-        if any(
-            _starts_with_cliff(sizes[::step], exceptions[::step], most_slips) for step in (1, -1)
-        ):
-            return side
-    return ""
+    return sizes, np.bincount(level, y).astype(int)
 
 
-def _starts_with_cliff(sizes: np.ndarray, exceptions: np.ndarray, most_slips: float) -> bool:
+def _side_of_cliff(sizes: np.ndarray, events: np.ndarray, tolerance: Tolerance) -> str:
+    """Whether the first values are a run of patients "with" the outcome or "without"; else ''."""
+    sides = {"with": sizes - events, "without": events} if len(sizes) > 1 else {}
+    return next((side for side in sides if _starts_with_cliff(sizes, sides[side], tolerance)), "")
+
+
+def _starts_with_cliff(sizes: np.ndarray, exceptions: np.ndarray, tolerance: Tolerance) -> bool:
     """Given, for each value in order, its rows and how many of them have the other outcome."""
     rows, others = np.cumsum(sizes), np.cumsum(exceptions)
-    fewest = max(SMALLEST_CELL, LEAST_SHARE * (rows[-1] - others[-1]))
-    for allowed in (0.0, most_slips):
+    fewest = max(SMALLEST_CELL, tolerance.least_share * (rows[-1] - others[-1]))
+    for allowed in (0.0, tolerance.most_slips):
         # A run ends on a value that is itself nearly pure, and leaves something to compare with.
         ends = np.flatnonzero(((others <= allowed * rows) & (exceptions <= allowed * sizes))[:-1])
         if not len(ends) or rows[end := ends[-1]] < fewest:
             continue
         run, slips = int(rows[end]), int(others[end])
-        beside = min(np.searchsorted(rows, 2 * run), len(rows) - 1)
+        beside = min(int(np.searchsorted(rows, 2 * run)), len(rows) - 1)
         # It must differ from all the rest too, or it is the band beside it that is odd.
         if all(
             _is_cliff(run, slips, int(rows[last]) - run, int(others[last]) - slips)
