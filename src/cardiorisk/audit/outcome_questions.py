@@ -111,7 +111,7 @@ def _seems_inverted(state: AuditState, values: OutcomeValues) -> bool:
     outcomes = values.outcomes(positive, set(values.answers) - set(positive))
     rows = np.flatnonzero(~np.isnan(outcomes))
     factors = [at for at, column in enumerate(state.columns) if column.source != values.header]
-    matrix, y = state.matrix[np.ix_(rows, factors)], outcomes[rows].astype(int)
+    matrix, y = state.matrix[rows][:, factors], outcomes[rows].astype(int)
     return find_reversal([state.columns[at] for at in factors], matrix, y) is not None
 
 

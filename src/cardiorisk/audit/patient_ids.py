@@ -87,7 +87,12 @@ def read_patient_ids(state: AuditState) -> None:
     if _is_numbered_by_hospital(state):
         hospital = pd.Series(state.table.cells[state.site_header].labels[state.rows]).astype(str)
         state.patient_id = (hospital + "-" + state.patient_id.astype(str)).mask(labels < 0)
-    state.findings.append(_finding(state, int(state.patient_id.dropna().duplicated().sum())))
+
+
+def report_patient_ids(state: AuditState) -> None:
+    """Say which column identifies patients, and how many rows it ties to an earlier one."""
+    if state.patient_id is not None:
+        state.findings.append(_finding(state, int(state.patient_id.dropna().duplicated().sum())))
 
 
 def _is_numbered_by_hospital(state: AuditState) -> bool:

@@ -68,6 +68,7 @@ def stages() -> list[Stage]:
         sites.read_sites,
         uci.correct_sites,
         sites.check_sites,
+        patient_ids.report_patient_ids,
         size.check_size,
         # The codebook.
         roles.list_unused_columns,

@@ -25,7 +25,7 @@ LEAK_ODDS_RATIO = 50.0  # a run with slips must still be beyond any real risk fa
 class Tolerance(NamedTuple):
     """What a run must be like to count."""
 
-    most_slips: float  # as a share of the run
+    most_slips: float  # as a share of the run, and of the patients with the other outcome
     least_share: float  # of the patients with its outcome; fewer could hardly move a figure
 
 
@@ -84,7 +84,10 @@ def _starts_with_cliff(sizes: np.ndarray, exceptions: np.ndarray, tolerance: Tol
     fewest = max(SMALLEST_CELL, tolerance.least_share * (rows[-1] - others[-1]))
     for allowed in (0.0, tolerance.most_slips):
         # A run ends on a value that is itself nearly pure, and leaves something to compare with.
-        ends = np.flatnonzero(((others <= allowed * rows) & (exceptions <= allowed * sizes))[:-1])
+        is_pure = (others <= allowed * np.minimum(rows, others[-1])) & (
+            exceptions <= allowed * sizes
+        )
+        ends = np.flatnonzero(is_pure[:-1])
         if not len(ends) or rows[end := ends[-1]] < fewest:
             continue
         run, slips = int(rows[end]), int(others[end])

@@ -11,8 +11,9 @@ from cardiorisk.common.options import option
 from cardiorisk.common.wording import listed
 from cardiorisk.methods.base import Method
 from cardiorisk.methods.training import TrainingSet
+from cardiorisk.metrics.discrimination import auroc
 from cardiorisk.metrics.intervals import Figure
-from cardiorisk.metrics.summary import all_metrics
+from cardiorisk.metrics.losses import brier
 from cardiorisk.resampling.crossvalidation import refitted_risks
 from cardiorisk.resampling.plans import Split
 from cardiorisk.studies.context import Analysis, StudyContext
@@ -36,13 +37,14 @@ def with_doubtful_columns(study: StudyContext) -> Analysis[WithDoubtful | None]:
         risks = [risk for risk in results if risk is not None]
         if len(risks) < len(results):
             return None
-        figures = all_metrics(study.held, np.concatenate(risks), study.config.threshold)
+        risk = np.concatenate(risks)
+        with_them = auroc(study.held, risk)
         return WithDoubtful(
             columns=[each.column.source for each in doubtful],
             method=name,
-            auroc=figures["auroc"],
-            brier=figures["brier"],
-            sentence=_sentence(doubtful, figures["auroc"], study.metrics[name]["auroc"]),
+            auroc=with_them,
+            brier=brier(study.held, risk),
+            sentence=_sentence(doubtful, with_them, study.metrics[name]["auroc"]),
         )
 
     tasks = [partial(_risks, study.saved, doubtful, split) for split in study.plan.splits]
