@@ -15,13 +15,14 @@ MOST_TIED_NAMED = 4
 
 def study_conclusion(results: "StudyResult") -> list[str]:
     """The opening paragraphs, weightiest first."""
+    doubtful = results["with_doubtful"]
     cautions = [
         hospitals_sentence(results),
         sample_size_sentence(results) if _is_too_small(results) else "",
         *(f"{name} failed: {why}" for name, why in results["failures"].items()),
     ]
     paragraphs = [
-        _ranking(results),
+        f"{_ranking(results)} {doubtful['sentence']}" if doubtful else _ranking(results),
         _saved_model(results),
         _audit(results),
         " ".join(filter(None, cautions)),

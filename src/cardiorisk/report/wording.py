@@ -30,7 +30,7 @@ MOST_FINDINGS_IN_OPENING = 4
 
 
 def headcount(summary: Mapping[str, Any]) -> str:
-    meaning, rows = outcome_meaning(summary["outcome"]), summary.get("rows", summary["patients"])
+    meaning, rows = outcome_meaning(summary["outcome"]), summary["rows"]
     in_rows = f" in {rows:,} rows" if rows != summary["patients"] else ""
     return (
         f"{summary['name']}: {counted(summary['patients'], 'patient')}{in_rows}, "
@@ -81,8 +81,8 @@ def performance_sentence(metrics: Mapping[str, "Figure"], results: Results) -> s
     return text + (
         f" Its accuracy there is {percent(metrics['accuracy']['value'], 1)}, where calling "
         f"everybody {call} scores {percent(none['accuracy'], 1)} and {price} nobody. Its Brier "
-        f"score is {number(metrics['brier']['value'])}, where giving everybody the same risk scores "
-        f"{number(none['brier'])} (lower is better)."
+        f"score is {number(metrics['brier']['value'])}, where giving everybody the same risk "
+        f"scores {number(none['brier'])} (lower is better)."
     )
 
 
@@ -134,7 +134,7 @@ def guidelines_sentence(results: Results) -> str:
 
 def findings_sentence(results: Results, leave_out: tuple[str, ...] = ()) -> str:
     """The audit's weighty findings, those about the most rows, or the whole table, first."""
-    findings = sorted(results["findings"], key=lambda each: -(each["rows"] or results["patients"]))
+    findings = sorted(results["findings"], key=lambda each: -(each["rows"] or results["rows"]))
     weighty = [
         each["headline"]
         for each in findings

@@ -25,6 +25,7 @@ from cardiorisk.studies.results import StudyResult, cohort_summary
 from cardiorisk.studies.sections.baseline import baseline_table
 from cardiorisk.studies.sections.clinical import clinical_validation
 from cardiorisk.studies.sections.details import method_details
+from cardiorisk.studies.sections.doubtful import with_doubtful_columns
 from cardiorisk.studies.sections.final_model import final_model
 from cardiorisk.studies.sections.hospitals import hospitals_held_out
 from cardiorisk.studies.sections.importance import importance
@@ -51,6 +52,7 @@ def run_study(
         hospitals := hospitals_held_out(study),
         learning := learning_curve(study),
         stable := stability(study),
+        doubtful := with_doubtful_columns(study),
     )
     run_analyses(analyses, study.training, run, progress)
 
@@ -61,6 +63,7 @@ def run_study(
         "methods": {name: study.metrics.get(name, blank) for name in names},
         "failures": {name: why for name, why in study.validated.failures.items() if name in names},
         "comparison": study.comparison,
+        "with_doubtful": doubtful.result,
         "test_ordering": ordering.result,
         "costs": study.costs.model_dump(),
         "protocol": protocol(study),

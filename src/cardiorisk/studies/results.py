@@ -16,6 +16,7 @@ from cardiorisk.resampling.comparison import Comparison
 from cardiorisk.studies.sections.baseline import BaselineTable
 from cardiorisk.studies.sections.clinical import ClinicalValidation
 from cardiorisk.studies.sections.details import MethodDetails
+from cardiorisk.studies.sections.doubtful import WithDoubtful
 from cardiorisk.studies.sections.hospitals import HospitalsHeldOut
 from cardiorisk.studies.sections.importance import Importance
 from cardiorisk.studies.sections.learning_curve import LearningPoint
@@ -38,9 +39,15 @@ class FindingRecord(TypedDict):
     is_weighty: bool  # so that it belongs beside the headline figure
 
 
+class DoubtfulRecord(TypedDict):
+    column: str
+    reason: str
+
+
 class CohortSummary(TypedDict):
     name: str
-    patients: int
+    patients: int  # people, who may have several rows each
+    rows: int
     events: int
     outcome: str
     outcome_words: OutcomeWords
@@ -48,6 +55,7 @@ class CohortSummary(TypedDict):
     no_model: NoModel
     population: str
     clinical_setting: Setting
+    doubtful: list[DoubtfulRecord]
     findings: list[FindingRecord]
 
 
@@ -66,6 +74,7 @@ class StudyResult(CohortSummary):
     methods: dict[str, dict[str, Figure]]
     failures: dict[str, str]
     comparison: Comparison
+    with_doubtful: WithDoubtful | None
     test_ordering: list[PolicyFigures]
     costs: dict[str, Any]
     protocol: StudyProtocol
