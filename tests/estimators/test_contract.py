@@ -21,7 +21,9 @@ ALL = [each() for each in PUBLIC if hasattr(each, "fit")]
 
 
 @pytest.mark.parametrize(
-    "estimator", [*ALL, cr.method("recommended"), cr.method("cfs+logistic")], ids=repr
+    "estimator",
+    [*ALL, cr.method("recommended"), cr.method("ensemble", quick=True), cr.method("cfs+logistic")],
+    ids=repr,
 )
 def test_scikit_learns_checks(estimator):
     small = {name: value for name, value in SMALL.items() if name in estimator.get_params()}

@@ -41,7 +41,7 @@ def test_enough_data_overrule_a_direction():
     X = pd.DataFrame({"bmi": rng.normal(28, 4, 5000)})
     y = rng.binomial(1, expit(-0.15 * (X["bmi"] - 28)))
     new = pd.DataFrame({"bmi": [22.0, 34.0]})
-    assert np.diff(risks(X[:30], y[:30], new)) >= 0
+    assert np.diff(cr.method(coronary=True).fit(X[:20], y[:20]).predict_proba(new)[:, 1]) >= 0
     assert risks(X, y, new) == pytest.approx(expit([0.9, -0.9]), abs=0.05)
 
 
@@ -117,6 +117,8 @@ def test_the_built_in_model_never_contradicts_medicine(model, uci, name):
         X[:, at] = value
         found.append(model.log_odds(X))
     for one, other in np.argwhere(expected[:, None] > expected):
+        if name == "resting_ecg" and other:  # its abnormalities have no order among them
+            continue
         assert (found[one] >= found[other] - 1e-12).all()
 
 

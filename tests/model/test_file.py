@@ -16,6 +16,7 @@ from cardiorisk.model.file import BUILT_IN
 from cardiorisk.model.format import VERSION, checksum, from_json
 from cardiorisk.model.model import Model
 from cardiorisk.predictors.pipeline import AnyStep
+from cardiorisk.predictors.stack import Stack
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 SAVED = sorted(FORMAT_1.glob("*.cardiorisk"))
@@ -34,14 +35,14 @@ def test_format_1_gives_the_risks_it_always_gave(path):
 
 def test_format_1_files_hold_every_kind_of_step():
     kinds = {type(step) for path in SAVED for step in cr.load_model(path).specification.steps}
-    assert kinds == set(AnyStep.__origin__.__args__)
+    assert kinds == set(AnyStep.__origin__.__args__) - {Stack}  # which format 1 did not have
 
 
-@pytest.mark.parametrize(
-    ("path", "setting"), [(BUILT_IN, "referred"), (FORMAT_1 / "svm.cardiorisk", "unstated")]
-)
-def test_format_1_gains_its_setting_and_saves_in_the_current_format(path, setting, tmp_path):
-    assert json.loads(path.read_text())["version"] == 1
+@pytest.mark.parametrize(("public", "setting"), [(True, "referred"), (False, "unstated")])
+def test_format_1_gains_its_setting_and_saves_in_the_current_format(public, setting, tmp_path):
+    document, path = json.loads((FORMAT_1 / "svm.cardiorisk").read_text()), tmp_path / "old"
+    document["model"]["codebook"]["public"] = public
+    path.write_text(json.dumps(document | {"sha256": checksum(document["model"])}))
     old = cr.load_model(path)
     old.save(tmp_path / "new")
     document = json.loads((tmp_path / "new").read_text())
@@ -68,7 +69,7 @@ def test_a_format_1_codebook_still_reads():
 
 
 @pytest.mark.parametrize(
-    "name", [*PAIRS, "pca+nbtree", "pca+local-naive-bayes", "recommended", "winther"]
+    "name", [*PAIRS, "pca+nbtree", "pca+local-naive-bayes", "recommended", "ensemble", "winther"]
 )
 def test_any_method_saves_predicts_and_explains(name, tmp_path):
     cr.study(COHORT, [name], save=name, quick=True, folds=2, jobs=1).model.save(tmp_path / "m")

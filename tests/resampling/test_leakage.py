@@ -41,7 +41,7 @@ def mean_aurocs(names, make_sample, fields=None, within_site=False):
 @pytest.mark.parametrize("copies", [1, 4])
 def test_shuffled_outcomes_score_one_half(cleveland, copies):
     data, rows = TrainingSet.of(cleveland, QUICK), np.repeat(np.arange(303), copies)
-    names = [*SEVEN, "recommended"]
+    names = [*SEVEN, "recommended", "ensemble"]
     found = mean_aurocs(
         names,
         lambda rng: replace(data.sample, y=rng.permutation(data.sample.y)).rows(rows),

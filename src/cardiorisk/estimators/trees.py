@@ -11,8 +11,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from cardiorisk.common.numerics import in_blocks, logit
 from cardiorisk.estimators.base import Learner, Settings, Tuning, generator
-from cardiorisk.estimators.parameters import COUNT, NONE, POSITIVE, RANDOM_STATE
-from cardiorisk.estimators.sample import Sample
+from cardiorisk.estimators.parameters import COUNT, NONE, POSITIVE, RANDOM_STATE, one_of
+from cardiorisk.estimators.sample import Sample, weighted
 from cardiorisk.predictors.trees import Trees
 
 ROWS_PER_TREE = 10_000  # so that a long table costs no more to grow from
@@ -98,6 +98,9 @@ class Forest(Learner):
         The fewest rows in a leaf.
     random_state : int, RandomState or None, default=0
         Seeds the random choices.
+    splitter : {"best", "random"}, default='best'
+        "random" grows extremely randomised trees, which try one random threshold in each of
+        twice as many columns.
 
     Attributes
     ----------
@@ -109,17 +112,23 @@ class Forest(Learner):
         "n_estimators": COUNT,
         "min_samples_leaf": COUNT,
         "random_state": RANDOM_STATE,
+        "splitter": one_of("best", "random"),
     }
+    takes_weights = True  # from a `Sample`; random bags cannot make them equal to repeated rows
 
     def __init__(
-        self, n_estimators: int = 200, min_samples_leaf: int = 3, random_state: Any = 0
+        self,
+        n_estimators: int = 200,
+        min_samples_leaf: int = 3,
+        random_state: Any = 0,
+        splitter: str = "best",
     ) -> None:
         self.n_estimators = n_estimators
         self.min_samples_leaf = min_samples_leaf
         self.random_state = random_state
+        self.splitter = splitter
 
     def tune(self, sample: Sample, fold: np.ndarray, candidates: Sequence[Settings]) -> Tuning:
-        self._refuse_unused_weights(sample)
         leaf_sizes = [self.using(each).min_samples_leaf for each in candidates]
         scored = np.flatnonzero(fold >= 0)
         grown, out_of_bag = self._grow(sample, min(leaf_sizes), scored)
@@ -142,16 +151,21 @@ class Forest(Learner):
             sample.X.astype(np.float32, order="C" if draws < len(distinct) else "F"),
             sample.y.astype(float),
         )
+        width = X.shape[1]
+        tried = min(width, int(width**0.5) * (2 if self.splitter == "random" else 1))
         grown, out_of_bag = [], np.empty((len(scored), self.n_estimators), dtype=bool)
         with config_context(skip_parameter_validation=True):
             for number in range(self.n_estimators):
                 drawn = np.bincount(
                     rng.integers(len(distinct), size=draws), minlength=len(distinct)
                 )
-                weights = drawn[groups].astype(float)
+                weights = weighted(drawn[groups].astype(float), sample.weights)
                 bag = np.flatnonzero(weights) if draws < len(distinct) else slice(None)
                 tree = DecisionTreeRegressor(
-                    min_samples_leaf=leaf, max_features="sqrt", random_state=state
+                    splitter=self.splitter,
+                    min_samples_leaf=leaf,
+                    max_features=tried,
+                    random_state=state,
                 )
                 grown.append(tree.fit(X[bag], y[bag], weights[bag], check_input=False))
                 out_of_bag[:, number] = weights[scored] == 0

@@ -16,8 +16,6 @@ from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.base import Step, apply_steps
 from cardiorisk.predictors.pipeline import Pipeline
 
-RULE_OUT_SENSITIVITY = 0.95
-
 
 class FitDetails(TypedDict, total=False):
     """What a method chose while it was fitted."""
@@ -27,6 +25,7 @@ class FitDetails(TypedDict, total=False):
     history: list[float]  # a search's best score after each step
     explained: list[float]  # the cumulative share of variance, by principal component
     components: int  # how many were kept
+    gap_columns: list[int]  # those whose being missing it learnt from
 
 
 @dataclass
@@ -34,7 +33,6 @@ class FittedMethod:
     steps: list[Step]  # from the table to a score
     calibrations: dict[str, list[Step]] = field(default_factory=lambda: {"none": []})
     calibration: str = "none"  # the one in use
-    rule_out: float = 0.0  # the risk below which training would have missed 5% of the events
     details: FitDetails = field(default_factory=FitDetails)
 
     @property
@@ -82,18 +80,6 @@ class Method(ABC):
     @abstractmethod
     def fit(self, training: TrainingSet) -> FittedMethod:
         """Do everything that learns from data, on these patients alone."""
-
-
-def rule_out_threshold(risks_of_events: np.ndarray) -> float:
-    """The order statistic that a new patient with the event exceeds with the wanted probability."""
-    missed = int((len(risks_of_events) + 1) * (1 - RULE_OUT_SENSITIVITY))
-    return float(np.sort(risks_of_events)[missed - 1]) if missed else 0.0
-
-
-def uncalibrated(steps: list[Step], training: TrainingSet) -> FittedMethod:
-    """For steps that give risks as they stand."""
-    risks = Pipeline(steps).risk(training.sample.X[training.outcome.event == 1])
-    return FittedMethod(steps, rule_out=rule_out_threshold(risks))
 
 
 def refuse_unused_prior(methods: Iterable[Method], options: FitOptions) -> None:

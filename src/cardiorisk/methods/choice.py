@@ -47,7 +47,8 @@ def choose_methods(
         savable = [RECOMMENDED]
     if training.options.calibration != "auto" and not any(each.is_calibrated for each in compared):
         raise InputError(
-            f"{option('calibration')} applies to the tuned classifiers, and this study has none.",
+            f"{option('calibration')} applies to ensemble and the tuned classifiers, and this "
+            "study has none.",
             option="calibration",
         )
     refuse_unused_prior(compared, training.options)

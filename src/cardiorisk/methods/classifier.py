@@ -36,7 +36,7 @@ class MethodClassifier(Learner):
     Parameters
     ----------
     name : str, default='recommended'
-        `[reducer+]classifier`, "recommended" or a guideline score.
+        `[reducer+]classifier`, "recommended", "ensemble" or a guideline score.
     calibration : {"auto", "sigmoid", "isotonic", "none"}, default='auto'
         How held-out scores become risks. "auto" is sigmoid, unless the method gives risks
         itself.
@@ -142,7 +142,7 @@ def method(name: str = "recommended", **options: Any) -> MethodClassifier:
     Parameters
     ----------
     name : str, default="recommended"
-        `[reducer+]classifier`, "recommended" or a guideline score.
+        `[reducer+]classifier`, "recommended", "ensemble" or a guideline score.
     **options
         `calibration`, `quick`, `random_state`, `prior` and `coronary`, as in `MethodClassifier`.
         They are checked at `fit`.

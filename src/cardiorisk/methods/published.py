@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cardiorisk.clinical.guidelines import GUIDELINES, applicable
 from cardiorisk.clinical.setting import Setting
-from cardiorisk.methods.base import FittedMethod, Method, uncalibrated
+from cardiorisk.methods.base import FittedMethod, Method
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.guidelines import guideline_steps
 
@@ -28,7 +28,7 @@ class PublishedScore(Method):
 
     def fit(self, training: TrainingSet) -> FittedMethod:
         steps = guideline_steps(GUIDELINES[self.name], training.fields, training.sample.X)
-        return uncalibrated(steps, training)
+        return FittedMethod(steps)
 
 
 def baselines(fields: Sequence[str], setting: Setting) -> list[Method]:

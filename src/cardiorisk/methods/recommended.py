@@ -5,7 +5,7 @@ from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.estimators import AdditiveLogistic
 from cardiorisk.estimators.additive import Expectation
 from cardiorisk.estimators.additive.interactions import INTERACTIONS_FROM
-from cardiorisk.methods.base import FittedMethod, Method, uncalibrated
+from cardiorisk.methods.base import FittedMethod, Method
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.additive import Additive
 
@@ -42,7 +42,7 @@ class Recommended(Method):
         return " ".join(sentences)
 
     def fit(self, training: TrainingSet) -> FittedMethod:
-        return uncalibrated([fit_additive(training)], training)
+        return FittedMethod([fit_additive(training)])
 
 
 RECOMMENDED = Recommended()

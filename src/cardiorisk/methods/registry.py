@@ -8,6 +8,7 @@ from cardiorisk.clinical.guidelines import GUIDELINES
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.wording import listed, quoted
 from cardiorisk.methods.base import Method
+from cardiorisk.methods.ensemble import ENSEMBLE
 from cardiorisk.methods.published import PublishedScore
 from cardiorisk.methods.recommended import RECOMMENDED
 from cardiorisk.methods.reducers import PrincipalComponents, Reducer, Selection
@@ -125,12 +126,12 @@ REDUCERS: dict[str, Reducer] = {
     )
 }
 STANDING_ALONE: dict[str, Method] = {
-    method.name: method for method in (RECOMMENDED, *map(PublishedScore, GUIDELINES))
+    method.name: method for method in (RECOMMENDED, ENSEMBLE, *map(PublishedScore, GUIDELINES))
 }
 
 DEFAULT = (
-    *("recommended", "logistic", "naive-bayes", "knn", "svm", "adaboost", "forest", "mlp"),
-    *("nbtree", "pso+naive-bayes", "pca+deep-mlp", "p-value+small-mlp"),
+    *("recommended", "ensemble", "logistic", "naive-bayes", "knn", "svm", "adaboost", "forest"),
+    *("mlp", "nbtree", "pso+naive-bayes", "pca+deep-mlp", "p-value+small-mlp"),
 )
 EVERY = tuple(
     dict.fromkeys(

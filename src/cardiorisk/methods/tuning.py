@@ -10,7 +10,7 @@ import numpy as np
 from cardiorisk.estimators.base import Learner, Settings, Tuning
 from cardiorisk.estimators.calibration import isotonic_calibration, sigmoid_calibration
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.base import FitDetails, FittedMethod, Method, rule_out_threshold
+from cardiorisk.methods.base import FitDetails, FittedMethod, Method
 from cardiorisk.methods.options import LONG_FROM, FitOptions
 from cardiorisk.methods.reducers import (
     PrincipalComponents,
@@ -20,7 +20,6 @@ from cardiorisk.methods.reducers import (
 )
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.base import Step
-from cardiorisk.predictors.pipeline import Pipeline
 
 Grid = dict[str, Sequence[Any]]
 
@@ -143,8 +142,6 @@ def calibrate(fitted: FittedMethod, kind: str, scores: np.ndarray, y: np.ndarray
     fitted.calibrations["sigmoid"] = [sigmoid_calibration(scores, y)]
     fitted.calibrations["isotonic"] = [isotonic_calibration(scores, y)]
     fitted.calibration = kind
-    risks = Pipeline(fitted.calibrations[kind]).risk(scores[y == 1, None])
-    fitted.rule_out = rule_out_threshold(risks)
 
 
 def _loss(scores: np.ndarray, y: np.ndarray, gives_risks: bool) -> float:

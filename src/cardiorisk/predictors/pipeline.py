@@ -24,6 +24,7 @@ from cardiorisk.predictors.lookup import Lookup
 from cardiorisk.predictors.neighbours import Kernel, LocalBayes, Vote
 from cardiorisk.predictors.network import Layers
 from cardiorisk.predictors.shapley import shapley_values
+from cardiorisk.predictors.stack import Stack
 from cardiorisk.predictors.trees import Trees
 
 AnyStep = Annotated[
@@ -40,6 +41,7 @@ AnyStep = Annotated[
     | LocalBayes
     | Lookup
     | Select
+    | Stack
     | Trees
     | Vote,
     Field(discriminator="kind"),
@@ -81,6 +83,20 @@ class Pipeline:
         return any(step.holds_rows for step in self.steps)
 
     @property
+    def _stack(self) -> Stack | None:
+        first = self.steps[0]
+        return first if isinstance(first, Stack) else None
+
+    @property
+    def gap_columns(self) -> list[int]:
+        """The columns whose being missing it takes as information."""
+        return self._stack.gaps.columns.tolist() if self._stack else []
+
+    def gaps_read(self, X: np.ndarray) -> np.ndarray:
+        """Marks the missing values whose absence is taken as information."""
+        return self._stack.gaps_read(X) if self._stack else np.zeros(X.shape, dtype=bool)
+
+    @property
     def is_linear(self) -> bool:
         """Whether the log-odds is a straight line in each number."""
         return all(isinstance(step, Select | Encode | Affine) for step in self.steps)
@@ -107,8 +123,16 @@ class Pipeline:
         """The log-odds, with each column's contribution if `reasons` are wanted."""
         if self.additive:
             return Explanation(*self.additive.explain(X, reasons))
-        contributions = shapley_values(self.steps, X) if reasons else None
-        return Explanation(self.log_odds(X), None, contributions)
+        log_odds = self.log_odds(X)
+        return Explanation(log_odds, None, self._contributions(X, log_odds) if reasons else None)
+
+    def _contributions(self, X: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+        if not self._stack:
+            return shapley_values(self.steps, X)
+        # A calibration after the stack stretches all of a patient's contributions alike.
+        effects = self._stack.contributions(X)
+        before, after = effects.sum(axis=1), log_odds - self.log_odds(np.full_like(X[:1], np.nan))
+        return effects * np.divide(after, before, out=np.ones(len(X)), where=before != 0)[:, None]
 
     def equation(self, columns: Sequence[NamedColumn]) -> Equation | None:
         if self.additive:

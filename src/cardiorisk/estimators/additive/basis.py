@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.estimators.additive.expectation import Expectation
 from cardiorisk.estimators.sample import Sample, weighted
 from cardiorisk.predictors.additive import Ramps
@@ -12,9 +13,8 @@ from cardiorisk.predictors.additive import Ramps
 MOST_RAMPS = 600  # in all, since a Newton step's time grows with their square
 ROOT_EVENTS_PER_PIECE = 3  # a first bend takes 36 of the rarer outcome, and a second 81
 MOST_PIECES = 14  # of one curve; finer ones are too alike to tell apart
-# The outer knots lie a patient and a half, or this share, inside the extremes, so that one outlier
-# does not stretch a ramp. A very small sample has no patient to spare.
-LEAST_TAIL, TAIL_PATIENTS, TRIMMED_ABOVE = 0.002, 1.5, 20
+LEAST_TAIL = 0.002  # the outer knots lie this share inside the extremes, or a few patients if more
+KNOT_DIGITS = 3
 TAIL_KNOTS_FROM, TAIL_QUANTILES = 8, (0.02, 0.98)  # with this many pieces, tails can have shapes
 CENTRING_ROWS = 20_000  # enough for a mean
 MOST_SITES = 200  # the smallest beyond these share an intercept
@@ -45,13 +45,12 @@ def column_bases(sample: Sample, expectations: Sequence[Expectation | None]) -> 
         if expected is not None:
             knots = _expected_knots(values, weights, pieces, expected)
             # Categories with no order among them are each compared with the first.
-            low = knots[:-1] if expected.rises(knots).all() else knots[1:]
+            low = knots[:-1] if expected.is_ordered else knots[1:]
             bases.append(ColumnBasis(column, knots, low, knots[1:]))
         elif sample.levels[column]:
             codes = np.unique(values)
             bases.append(ColumnBasis(column, codes, codes, codes))
-        else:
-            knots = _knots(values, weights, pieces)
+        elif len(knots := _knots(values, weights, pieces)) > 1:
             bases.append(ColumnBasis(column, knots, knots[:-1], knots[1:]))
     return bases or [PLACEHOLDER]
 
@@ -97,32 +96,39 @@ def _expected_knots(
     if isinstance(expected.effect, tuple):
         return np.arange(len(expected.effect), dtype=float)
     knots = _knots(values, weights, pieces)
-    first, last = min(knots[0], expected.span[0]), max(knots[-1], expected.span[1])
-    return np.array([first, *knots[1:-1], last])
+    ends = [*knots, *expected.span]
+    return np.array([min(ends), *knots[1:-1], max(ends)], dtype=float)
 
 
 def _knots(values: np.ndarray, weights: np.ndarray | None, pieces: int) -> np.ndarray:
-    distinct = np.unique(values)
-    if len(distinct) <= pieces + 1:
-        return distinct
-    patients = len(values) if weights is None else weights.sum()
-    tail = max(LEAST_TAIL, TAIL_PATIENTS / patients) if patients > TRIMMED_ABOVE else 0
-    levels = np.clip(np.linspace(0, 1, pieces + 1), tail, 1 - tail)
+    """Each is a value that several patients share, or the rounded mean of several patients'."""
+    distinct, index = np.unique(values, return_inverse=True)
+    counts = np.bincount(index, weights)
+    common = distinct[counts >= SMALLEST_CELL]
+    if len(distinct) <= pieces + 1 and len(common) > 1:
+        return common
+    reached = np.cumsum(counts)
+    ranks = _knot_ranks(reached[-1], pieces)
+    around = ranks[:, None] + np.arange(SMALLEST_CELL) - SMALLEST_CELL // 2
+    near = distinct[np.searchsorted(reached[:-1], around, side="right")]
+    middle = near[:, SMALLEST_CELL // 2]
+    means = np.unique(np.where(np.isin(middle, common), middle, near.mean(axis=1)))
+    rounded = np.unique([float(f"{knot:.{KNOT_DIGITS}g}") for knot in means])
+    knots = rounded if len(rounded) == len(means) else means
+    if len(knots) < 2 and counts.sum() - counts.max() >= SMALLEST_CELL:
+        # Nearly everyone has one value. The others, together, give the second knot.
+        others = np.arange(len(counts)) != counts.argmax()
+        mean = np.average(distinct[others], weights=counts[others])
+        return np.unique([*knots, float(f"{mean:.{KNOT_DIGITS}g}")]) if len(knots) else knots
+    return knots
+
+
+def _knot_ranks(patients: float, pieces: int) -> np.ndarray:
+    """Evenly spaced, with `SMALLEST_CELL` patients or more at or beyond each outer knot."""
+    margin = max(SMALLEST_CELL - 1 + SMALLEST_CELL // 2, LEAST_TAIL * patients)
+    if patients - 1 < 2 * margin:
+        return np.zeros(0)
+    levels = np.linspace(0, 1, pieces + 1)
     if pieces >= TAIL_KNOTS_FROM:
         levels = np.append(levels, TAIL_QUANTILES)
-    knots = np.unique(_nearest_quantiles(values, weights, levels))
-    knots = knots if len(knots) > 1 else distinct[[0, -1]]
-    rounded = np.unique([float(f"{knot:.3g}") for knot in knots])  # so that none is a patient's
-    return rounded if len(rounded) == len(knots) else knots
-
-
-def _nearest_quantiles(
-    values: np.ndarray, weights: np.ndarray | None, levels: np.ndarray
-) -> np.ndarray:
-    """NumPy's "nearest" quantiles, as if each value were repeated by its weight."""
-    if weights is None:
-        return np.quantile(values, levels, method="nearest")
-    order = np.argsort(values)
-    reached = np.cumsum(weights[order])
-    ranks = np.round(levels * (reached[-1] - 1))
-    return values[order[np.searchsorted(reached[:-1], ranks, side="right")]]
+    return np.round(np.clip(levels * (patients - 1), margin, patients - 1 - margin))

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 from cardiorisk.estimators.additive.expectation import Expectation
+from cardiorisk.estimators.additive.prior import Prior
+from cardiorisk.estimators.additive.trust import SET_ASIDE_BELOW
 
 OVERRULING_Z = 3.5  # strict, because every stretch of every curve is tested
 
@@ -13,20 +15,19 @@ OVERRULING_Z = 3.5  # strict, because every stretch of every curve is tested
 def required_signs(
     coefficients: np.ndarray,
     covariance: np.ndarray,
-    prior_mean: np.ndarray,
-    columns: np.ndarray,
+    prior: Prior,
     expectations: Sequence[Expectation | None],
 ) -> np.ndarray:
-    """The sign that each coefficient must have, or 0. `columns` holds each main term's column."""
+    """The sign that each coefficient must have, or 0."""
     signs = np.zeros(len(coefficients))
-    for column, expected in enumerate(expectations):
-        mains = np.flatnonzero(columns == column)
-        if expected is not None and mains.size:
-            at, sign = mains + 1, np.sign(prior_mean[mains])
-            if not _is_overruled(
-                sign * coefficients[at], covariance[np.ix_(at, at)], expected.firm
-            ):
-                signs[at] = sign
+    for field, trust in zip(prior.fields, prior.trust, strict=True):
+        at = slice(field.terms.start + 1, field.terms.stop + 1)  # after the intercept
+        sign, expected = np.sign(prior.expected[field.terms]), expectations[field.column]
+        firm = expected is not None and expected.firm
+        is_overruled = _is_overruled(sign * coefficients[at], covariance[at, at], firm)
+        is_reversed = trust < SET_ASIDE_BELOW and sign @ coefficients[at] < 0
+        if not is_overruled and not is_reversed:
+            signs[at] = sign
     return signs
 
 

@@ -1,6 +1,8 @@
 """The estimator, which runs the stages in turn."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -12,8 +14,9 @@ from cardiorisk.estimators.additive.basis import (
     site_indicators,
     whole_ramps,
 )
+from cardiorisk.estimators.additive.collinear import contrasts
 from cardiorisk.estimators.additive.constraints import constrained_mode, required_signs
-from cardiorisk.estimators.additive.evidence import updated_variances
+from cardiorisk.estimators.additive.evidence import Evidence, updated_variances
 from cardiorisk.estimators.additive.expectation import Expectation
 from cardiorisk.estimators.additive.interactions import (
     INTERACTION_ROUNDS,
@@ -23,13 +26,14 @@ from cardiorisk.estimators.additive.interactions import (
 )
 from cardiorisk.estimators.additive.missing import with_joint_shapes
 from cardiorisk.estimators.additive.prior import initial_prior
+from cardiorisk.estimators.additive.trust import updated_trust
 from cardiorisk.estimators.base import WeightedLearner
 from cardiorisk.estimators.newton import BLOCK_ROWS, fit_logistic
 from cardiorisk.estimators.parameters import FLAG, NONE, list_of
 from cardiorisk.estimators.sample import Sample, mean_and_sd
 from cardiorisk.predictors.additive import Additive, Ramps, attenuation
 
-ROUNDS = 4  # of re-estimating the prior's variances and what missing values imply
+ROUNDS = 3  # of re-estimating the prior's variances and what missing values imply
 TOLERANCE = 0.02  # in log-likelihood: the last Newton step is under a fifth of a standard error
 SINGLE_PRECISION_ABOVE = 5000  # rows; it halves the time, and sampling error dwarfs its rounding
 
@@ -39,6 +43,13 @@ def _is_expectation(value: object) -> bool:
         return value is None
     rises = value.rises(np.array(value.span))
     return bool(np.isfinite(rises).all() and rises.any() and np.isfinite(value.share))
+
+
+class Posterior(NamedTuple):
+    """A fitted model, and by column the probability that its expected effect applies."""
+
+    model: Additive
+    trust: dict[int, float]
 
 
 class AdditiveLogistic(WeightedLearner):
@@ -75,6 +86,21 @@ class AdditiveLogistic(WeightedLearner):
         self.hold_directions = hold_directions
 
     def learn(self, sample: Sample) -> Additive:
+        return self.posterior(sample).model
+
+    def posterior(self, sample: Sample) -> Posterior:
+        """Fit as `learn` does, and say how far each expected effect applied.
+
+        Parameters
+        ----------
+        sample : Sample
+            The training rows.
+
+        Returns
+        -------
+        Posterior
+            The model, and for each column with an expectation the probability that it applies.
+        """
         columns = sample.X.shape[1]
         expectations = [None] * columns if self.expectations is None else self.expectations
         if len(expectations) != columns:
@@ -82,6 +108,7 @@ class AdditiveLogistic(WeightedLearner):
                 f"expectations has {len(expectations)} items for {columns} columns.",
                 option="expectations",
             )
+        sample = _without_rare_values(sample, expectations)
         seeks_interactions = sample.patients >= INTERACTIONS_FROM
         fitting = _Fitting(sample, expectations, seeks_interactions)
         for _ in range(ROUNDS):
@@ -90,7 +117,16 @@ class AdditiveLogistic(WeightedLearner):
             if not fitting.add_interactions():
                 break
             fitting.refit()
-        return fitting.finished(self.hold_directions)
+        columns_trusted = (field.column for field in fitting.prior.fields)
+        trust = dict(zip(columns_trusted, fitting.prior.trust.tolist(), strict=True))
+        return Posterior(fitting.finished(self.hold_directions), trust)
+
+
+def _without_rare_values(sample: Sample, expectations: Sequence[Expectation | None]) -> Sample:
+    """A field's counts are categories too, in that each has a coefficient of its own."""
+    is_coded = [each is not None and each.is_coded for each in expectations]
+    coded = replace(sample, levels=np.maximum(sample.levels, is_coded))
+    return replace(coded.without_rare_values(), levels=sample.levels)
 
 
 class _Fitting:
@@ -106,6 +142,7 @@ class _Fitting:
         self.sites = site_indicators(sample)
         ramps = centred_ramps(bases + whole_ramps(bases) if seeks_interactions else bases, sample)
         self._set_model(_main_effects(ramps, sample.base_log_odds, self.prior.mean))
+        self.prior.add_contrasts(contrasts(self.model, sample, self.prior.line))
         self.coefficients = np.append(self.model.coefficients, np.zeros(self.sites.shape[1]))
         self.design = self.hessian = np.zeros((0, 0))
 
@@ -113,7 +150,7 @@ class _Fitting:
         self.model = with_joint_shapes(model, self.sample, self.prior.trend)
 
     def refit(self) -> None:
-        """Find the posterior mode (9), then update the prior's variances and the shapes."""
+        """Find the posterior mode (9), then update the prior and the shapes."""
         sample, terms = self.sample, len(self.model.coefficients)
         if self.has_gaps or self.design.shape[1] != len(self.coefficients):
             self.design = self._design()
@@ -129,7 +166,11 @@ class _Fitting:
             tolerance=TOLERANCE,
         )
         self.coefficients, self.hessian = fit.coefficients, fit.hessian
-        self.prior.variances = updated_variances(self.prior, fit, mean, precision)
+        evidence = Evidence.of(fit, mean, precision, len(self.prior.trend))
+        self.prior.variances, self.prior.trust = (
+            updated_variances(self.prior, evidence),
+            updated_trust(self.prior, evidence),
+        )
         self.model = self.model.replacing(coefficients=self.coefficients[:terms])
         if self.has_gaps:
             self._set_model(self.model)
@@ -162,13 +203,9 @@ class _Fitting:
         """The model under its sign constraints, with the hospitals reduced to their variance."""
         model, terms = self.model, len(self.model.coefficients)
         covariance = np.linalg.inv(self.hessian)  # (10)
-        columns = model.ramps.column[: len(self.prior.mean)]
-        signs = (
-            required_signs(
-                self.coefficients, covariance, self.prior.mean, columns, self.expectations
-            )
-            * hold_directions
-        )
+        signs = np.zeros(len(self.coefficients))
+        if hold_directions:
+            signs = required_signs(self.coefficients, covariance, self.prior, self.expectations)
         coefficients = constrained_mode(self.coefficients, self.hessian, signs)
         _, site_sd = mean_and_sd(self.sites @ coefficients[terms:], self.sample.weights)
         model = model.replacing(

@@ -31,6 +31,12 @@ class Expectation:
         """Whether the effect is given for each code, not per unit."""
         return isinstance(self.effect, tuple)
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether it rises or falls throughout. If not, each code is compared with the first."""
+        rises = self.rises(np.array(self.span))
+        return bool((rises > 0).all() or (rises < 0).all())
+
     def rises(self, knots: np.ndarray) -> np.ndarray:
         """The expected change in log-odds from each knot to the next.
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.estimators.newton import BLOCK_ROWS
 from cardiorisk.estimators.sample import Sample, weighted
-from cardiorisk.predictors.additive import Additive
+from cardiorisk.predictors.additive import Additive, Ramps
 
 INTERACTIONS_FROM = 1500  # patients; fewer have little power to find one
 INTERACTION_ROUNDS = 6  # each costs a refit
@@ -21,8 +22,19 @@ def significant_pairs(model: Additive, sample: Sample, risk: np.ndarray) -> np.n
     passing = np.argwhere(statistic > 2 * np.log(len(set(column)) ** 2) + THRESHOLD_MARGIN)
     chosen: dict[tuple[int, int], np.ndarray] = {}
     for pair in sorted(passing, key=lambda pair: -statistic[tuple(pair)]):
-        chosen.setdefault(tuple(column[pair]), pair)
-    return np.array(list(chosen.values())[:INTERACTIONS_PER_ROUND])
+        if len(chosen) == INTERACTIONS_PER_ROUND:
+            break
+        if tuple(column[pair]) not in chosen and _rests_on_enough(model, sample, pair):
+            chosen[tuple(column[pair])] = pair
+    return np.array(list(chosen.values()))
+
+
+def _rests_on_enough(model: Additive, sample: Sample, pair: np.ndarray) -> bool:
+    """Whether several patients are toward each end of one ramp, at each end of the other."""
+    ramps = Ramps(**{name: values[pair] for name, values in model.ramps})
+    ramps.centre = np.zeros(2)
+    first, second = ([each > 0, each < 1] for each in ramps.at(sample.X).T)
+    return all(sample.row_weights @ (a & b) >= SMALLEST_CELL for a in first for b in second)
 
 
 def with_pairs(model: Additive, pairs: np.ndarray) -> Additive:
