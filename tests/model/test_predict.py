@@ -42,7 +42,7 @@ def test_every_way_of_giving_a_patient_gives_one_risk(model):
 @pytest.mark.parametrize(
     ("patient", "message"),
     [
-        ({"age": 580}, "age is '580': expected a number from 15 to 115 years"),
+        ({"age": 580}, "age is '580': expected a number from 0 to 122 years"),
         (MAN | {"thallium": "odd"}, "thallium is 'odd': expected normal, fixed or reversible"),
         (MAN | {"cholesterol": 0}, "cholesterol is '0'"),
         (MAN | {"slope": 1}, "expected up, flat or down"),
@@ -51,8 +51,8 @@ def test_every_way_of_giving_a_patient_gives_one_risk(model):
         (MAN | {"chest_pain": 3}, "ambiguous"),
         (MAN | {"substernal": "yes"}, "Answer all of"),
         (MAN | {"angina_criteria": 1, "chest_pain": "typical"}, "disagrees"),
-        (MAN | {"chol (g/L)": 2.2}, "not g/L"),
-        (MAN | {"thalium": "normal"}, "misspelling of thallium"),
+        (MAN | {"chol (mg)": 220}, "not mg"),
+        (MAN | {"thalium": "odd"}, "misspelling of thallium"),
         ({"age": None}, "empty"),
     ],
 )

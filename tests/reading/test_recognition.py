@@ -140,14 +140,16 @@ def test_a_few_public_rows_change_nothing():
     public = bundled("cleveland")
     rng = np.random.default_rng(0)
     strangers = pd.DataFrame({name: rng.choice(values, 1200) for name, values in public.items()})
-    cohort = cr.load(pd.concat([strangers, public[:60]]))
+    cohort = cr.load(pd.concat([strangers, public[:60]]), positive="1,2,3,4")
     assert not cohort.codebook.public
     assert cohort.patients == len(strangers) + 60
     assert "cp" in cohort.X
 
 
 def test_too_few_columns_are_not_linked():
-    assert not cr.load(bundled("cleveland")[["age", "sex", "cp", "num"]]).codebook.public
+    assert not cr.load(
+        bundled("cleveland")[["age", "sex", "cp", "num"]], positive="1,2,3,4"
+    ).codebook.public
 
 
 def test_single_outcomes_are_reported_not_overwritten():

@@ -57,7 +57,9 @@ def test_a_lipid_is_no_identifier():
 @pytest.mark.parametrize(
     ("name", "cell", "value"),
     [
-        ("cholesterol", "7.5", 290.025),
+        ("cholesterol", "2 g/L", 200),
+        ("cholesterol", 1100, 1100),
+        ("glucose", 18, 18),
         ("cholesterol", "5 mmol/L", 193.35),
         ("resting_bp", "140/90", 140),
         ("thallium", "Reversible defect", 2),
@@ -75,7 +77,9 @@ def test_a_field_reads_its_cells(name, cell, value):
         ("age", 580),
         ("age", "6 months"),
         ("cholesterol", "7.5 mg/dL"),
-        ("cholesterol", 24),
+        ("cholesterol", 14),
+        ("cholesterol", 999),
+        ("age", 0),
         ("vessels", 1.5),
         ("vessels", -1),
         ("thallium", 3),

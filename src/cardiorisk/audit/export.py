@@ -6,7 +6,7 @@ import pandas as pd
 
 from cardiorisk.cohort.codebook_file import codebook_text
 from cardiorisk.cohort.cohort import Cohort
-from cardiorisk.cohort.names import names_outcome, names_patient, names_site
+from cardiorisk.cohort.names import names_outcome, names_patient, names_site, outcome_name
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import refuse_overwrite, write_files
 from cardiorisk.common.options import option
@@ -30,10 +30,15 @@ def clean_table(cohort: Cohort) -> pd.DataFrame:
     codebook, table = cohort.codebook, cohort.X.copy()
     for column in codebook.columns:
         values = table[column.name]
-        if not column.categories and not (values % 1).any() and values.abs().max() < 2**53:
+        if column.kind == "flag" and column.codes:
+            # In the source's codebook, 0 and 1 may mean something else.
+            table[column.name] = values.map({0: "no", 1: "yes"})
+        elif not column.categories and not (values % 1).any() and values.abs().max() < 2**53:
             table[column.name] = values.astype("Int64")
     table = table.rename(
-        columns=lambda name: f"{name}_value" if names_outcome(name) or names_site(name) else name
+        columns=lambda name: (
+            f"{name}_value" if outcome_name(name) is not None or names_site(name) else name
+        )
     )
     if cohort.patient_id is not None:
         name = codebook.patient_id if names_patient(codebook.patient_id) else "patient_id"
@@ -51,6 +56,12 @@ def _free(name: str, table: pd.DataFrame) -> str:
     return _free(f"{name}_", table) if name in table else name
 
 
+def _stated(cohort: Cohort) -> dict[str, object]:
+    """What the user said that no column shows."""
+    setting = "" if cohort.setting == "unstated" else cohort.setting
+    return {"negative": cohort.options.get("negative"), "setting": setting}
+
+
 def write_clean(cohort: Cohort, path: Path) -> list[Path]:
     if path.suffix.lower() not in (".csv", ".txt", ""):
         raise InputError(
@@ -59,7 +70,7 @@ def write_clean(cohort: Cohort, path: Path) -> list[Path]:
     book = path.with_suffix(".codebook.toml")
     refuse_overwrite([path], cohort.inputs)
     files = {path: csv_text(clean_table(cohort))}
-    text = codebook_text(cohort.codebook)
+    text = codebook_text(cohort.codebook, **_stated(cohort))
     # A codebook that differs may hold someone's edits.
     for number in range(2, 1000):
         if not book.exists() or book.read_bytes() == text.encode():

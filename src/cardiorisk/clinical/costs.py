@@ -29,6 +29,7 @@ class Test(Strict):
     cost: Amount
     fields: list[str] = Field(default_factory=list)
     available: bool = True
+    is_local: bool = False  # the user listed its fields, so a plain namesake of a field counts
 
 
 def _standard(name: str, label: str, cost: float) -> tuple[str, Test]:
@@ -62,7 +63,7 @@ class Costs(Strict):
             name: [
                 at
                 for at, column in enumerate(columns)
-                if column.name in test.fields and (column.is_field or column.name not in FIELDS)
+                if column.name in test.fields and (column.is_field or test.is_local)
             ]
             for name, test in self.tests.items()
         }
@@ -87,7 +88,7 @@ def read_costs(path: str | Path | None, columns: Sequence[NamedColumn]) -> Costs
         raise InputError(f"The costs in {path} are wrong: {first_problem(error)}.") from None
     known = [*FIELDS, *(column.name for column in columns)]
     for name in changes:
-        fields = costs.tests[name].fields
+        fields, costs.tests[name].is_local = costs.tests[name].fields, "fields" in changes[name]
         if unknown := [each for each in fields if each not in known] if fields else ["no fields"]:
             raise InputError(
                 f"{path}: test {quoted(name)} lists {listed(unknown)}. Its `fields` must be among "

@@ -1,7 +1,8 @@
 """What a column's name suggests: a field, its unit and its codes."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import permutations
 
 from cardiorisk.clinical.fields import FIELDS, Field, vocabulary
 from cardiorisk.clinical.units import is_unit, unit_named
@@ -11,6 +12,21 @@ _BRACKETED = re.compile(r"(.+?)[(\[](.*)[)\]]")
 
 _EXPLAINED_CODE = re.compile(r"(\w+)\s*[=:]\s*([^,;/=]+)")
 _HARMLESS = re.compile(r"total|serum|fasting|systolic|yesno|yn|mf|fm|malefemale|\d*(to\d+)?")
+
+# Words that may stand before or after a field's name without changing it. Any other word does.
+_BEFORE = "is has patient pt baseline base bl admission adm current serum plasma avg average mean"
+_AFTER = (
+    "level levels lvl value val result status flag yn code baseline bl admission adm atbaseline "
+    "atadmission atentry atenrolment atenrollment serum plasma avg mean 0 1"
+)
+_IN_THE_PAST = "historyof history hxof hx prev previous prevalent prior past known"
+_CONDITIONS = ("diabetes", "hypertension", "dyslipidaemia", "stroke", "family_history")
+# These mean too many things to be known in a longer or a shortened header.
+_BARE_ONLY = frozenset({"ca", "caa", "cp", "chest", "slope", "active", "pet", "region", "alter"})
+_SOUNDS_ALIKE = (("ph", "f"), ("ch", "c"), ("k", "c"), ("y", "i"), ("ae", "e"), ("oe", "e"))
+LONGEST_NAME = 60
+MIN_MISSPELT = 7  # letters; one slip in a shorter word often makes another word
+MIN_CUT_WORD, MIN_CUT_PHRASE, MIN_CONSONANTS = 6, 3, 4  # letters that an abbreviation keeps
 
 
 @lru_cache(maxsize=4096)
@@ -26,25 +42,140 @@ def split_unit(header: str) -> tuple[str, str]:
     return word(text), ""
 
 
-@lru_cache(maxsize=4096)
-def fields_named(header: str) -> tuple[Field, ...]:
-    """The fields that this header could name. Only the values can confirm one."""
+def _spellings(header: str) -> set[str]:
     name, remark = split_unit(header)
     # "Cholesterol (LDL)" is not the cholesterol, so only a remark that is understood is set aside.
     is_aside = (
         is_unit(remark) or _EXPLAINED_CODE.search(remark) or _HARMLESS.fullmatch(word(remark))
     )
-    spellings = {word(header), name} if is_aside else {word(header)}
-    return tuple(
-        field for field in FIELDS.values() if spellings & {word(field.name), *field.aliases.split()}
+    return {word(header), name} if is_aside else {word(header)}
+
+
+@cache
+def _names(field: str) -> frozenset[str]:
+    return frozenset(map(word, [field, *FIELDS[field].aliases.split()]))
+
+
+@lru_cache(maxsize=4096)
+def fields_listed_as(header: str) -> tuple[Field, ...]:
+    """The fields that have this header among their names."""
+    spellings = _spellings(header)
+    return tuple(field for field in FIELDS.values() if spellings & _names(field.name))
+
+
+@lru_cache(maxsize=4096)
+def fields_named(header: str) -> tuple[Field, ...]:
+    """The fields that this header could name. Only the values can confirm one.
+
+    >>> [fields_named(each)[0].name for each in ("choleste", "is_smoking", "diasbp")]
+    ['cholesterol', 'smoking', 'diastolic_bp']
+    >>> fields_named("dietary cholesterol"), fields_named("age at onset")
+    ((), ())
+    """
+    if (listed := fields_listed_as(header)) or len(header) > LONGEST_NAME:
+        return listed
+    cores = {is_past: _cores(header, is_past) for is_past in (False, True)}
+    for fits in (_is_name, _is_abbreviation, _is_misspelling):
+        if found := tuple(
+            field
+            for field in FIELDS.values()
+            if any(fits(core, field.name) for core in cores[field.name in _CONDITIONS])
+        ):
+            return found
+    return ()
+
+
+def says_in_the_past(header: str) -> bool:
+    """Whether it names a condition as history, as `prev_stroke` does and `stroke` need not."""
+    return word(header).startswith(tuple(_IN_THE_PAST.split()))
+
+
+def _cores(header: str, may_be_past: bool) -> set[str]:
+    """The header with and without the words around it that change nothing."""
+    past = _IN_THE_PAST.split() * may_be_past
+    cores = _spellings(header)
+    for _ in range(2):
+        cores |= {core.removeprefix(each) for core in cores for each in _BEFORE.split() + past}
+        cores |= {core.removesuffix(each) for core in cores for each in _AFTER.split() + past}
+    return cores - _BARE_ONLY
+
+
+def _is_name(core: str, field: str) -> bool:
+    return core in _names(field)
+
+
+def _is_abbreviation(core: str, field: str) -> bool:
+    return len(core) >= MIN_CONSONANTS and any(
+        _shortens(core, words) for words in _phrases(field).get(core[0], ())
     )
+
+
+@cache
+def _phrases(field: str) -> dict[str, list[tuple[str, ...]]]:
+    """Each name as its words, in every order, by first letter."""
+    phrases: dict[str, list[tuple[str, ...]]] = {}
+    for name in {field, *FIELDS[field].aliases.split()} - _BARE_ONLY:
+        for words in permutations(name.split("_")):
+            phrases.setdefault(words[0][0], []).append(words)
+    return phrases
+
+
+def _shortens(text: str, words: tuple[str, ...]) -> bool:
+    if len(words) == 1:
+        # An alias may be words run together, whose start is another word: `fasting(bs)`.
+        is_cut = words[0] in FIELDS and len(text) >= MIN_CUT_WORD and words[0].startswith(text)
+        return is_cut or text == _consonants(words[0])
+    return _joins(text, words)
+
+
+def _joins(text: str, words: tuple[str, ...]) -> bool:
+    """Whether the text is these words in order, each whole, cut short or without its vowels."""
+    if not words:
+        return not text
+    first = words[0]
+    least = 1 if first in ("per", "of") else min(MIN_CUT_PHRASE, len(first))
+    forms = {first[:length] for length in range(least, len(first) + 1)}
+    forms |= {form for form in (_consonants(first), _consonants(first) + "e") if len(form) >= least}
+    return any(text.startswith(form) and _joins(text[len(form) :], words[1:]) for form in forms)
+
+
+def _consonants(text: str) -> str:
+    return text[0] + re.sub("[aeiou]", "", text[1:])
+
+
+def _is_misspelling(core: str, field: str) -> bool:
+    if len(core) < MIN_MISSPELT:
+        return False
+    sound = _sound(core)
+    return any(
+        len(name) >= MIN_MISSPELT and _is_one_slip(sound, _sound(name)) for name in _names(field)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _sound(text: str) -> str:
+    for spelling, sound in _SOUNDS_ALIKE:
+        text = text.replace(spelling, sound)
+    return re.sub(r"(.)\1", r"\1", text)
+
+
+def _is_one_slip(one: str, other: str) -> bool:
+    """Whether they differ by at most one letter, or one swap, after a like beginning."""
+    if one[:2] != other[:2] or not one.isalpha():
+        return False
+    while one and other and one[0] == other[0]:
+        one, other = one[1:], other[1:]
+    is_swap = one[:2] == other[1::-1] and one[2:] == other[2:]
+    return is_swap or one[1:] in (other, other[1:]) or one == other[1:]
 
 
 def explained_codes(field: Field, header: str) -> dict[str, str | float]:
     """The codes that a header explains itself: `male`, or `Sex (1 = male, 2 = female)`."""
     name, remark = split_unit(header)
     words = vocabulary(field.name)
-    if field.name == "sex" and (one := re.fullmatch(r"(?:is|sex)?(m|male|female)", name)):
+    if field.name == "sex" and (
+        one := re.fullmatch(r"(?:is|sex)?(m|male|female|m[ae]n|wom[ae]n)", name)
+    ):
         meanings = {text: 1 - abs(yes - words[one[1]]) for text, yes in vocabulary("").items()}
     else:
         pairs = _EXPLAINED_CODE.findall(remark)

@@ -14,6 +14,10 @@ _UNIT_SPELLINGS = {
     "mV": "",
     "kg/m²": "",
     "a day": "day perday",
+    "g/L": "",
+    "mmol/mol": "",
+    "mL/min/1.73 m²": "mlmin mlmin173",
+    "Agatston": "au agatstonunits",
 }
 _UNITS = {
     spelling: unit
@@ -21,13 +25,13 @@ _UNITS = {
     for spelling in [word(unit), *others.split()]
 }
 _OTHER_UNITS = re.compile(
-    r"k?g|[cm]?m|[mµμnp]?(g|mol|u|iu)[dm]?l|days|months|[mk]?s|lbs?|kpa|units?"
+    r"[km]?g|mgday|[cm]?m|[mµμnp]?(g|mol|u|iu)[dm]?l|days|months|[mk]?s|lbs?|kpa|units?"
 )
 
 
 def unit_named(text: str) -> str:
     """The usual spelling of a unit that a field can have, or ''."""
-    return _UNITS.get(word(text), "")
+    return "%" if text.strip() == "%" else _UNITS.get(word(text), "")
 
 
 def is_unit(text: str) -> bool:

@@ -3,21 +3,47 @@
 import math
 import re
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from cardiorisk.clinical.fields import FIELDS, Field, vocabulary
 from cardiorisk.clinical.units import unit_named
-from cardiorisk.common.spelling import LARGEST, key, quantity, word
+from cardiorisk.common.documents import Strict
+from cardiorisk.common.spelling import LARGEST, key, literal, quantity, word
 from cardiorisk.common.wording import listed
 
 MISSING = "missing"
 _PRESSURE_PAIR = re.compile(r"(\d{2,3}) ?/ ?\d{2,3}(?: ?mm ?hg)?")
+# Where a field's value is this rare, the number is more likely to stand for a missing one.
+_LIKELY_CODES = (0, 777, 888, 999, 7777, 8888, 9999)
 
 
 class Unreadable(ValueError):
     """A cell that is no possible value of its column. The message says what was expected."""
+
+
+class SmallNumbers(Strict):
+    """In a column that mixes two units, how to read the numbers below a limit."""
+
+    below: float
+    unit: str = ""
+    scale: float = 1.0
+
+
+class Rule(Strict):
+    """One line of a derivation: `value` holds where another column meets a condition.
+
+    With no condition, that column is a flag and must say yes.
+    """
+
+    column: str
+    value: str | int = "yes"
+    above: float | None = None
+    below: float | None = None
+    among: list[str | int | float] = []
+    reading: "Column | None" = None  # how the training file's column was read
 
 
 class Column(BaseModel):
@@ -33,6 +59,12 @@ class Column(BaseModel):
     unit: str = ""  # of the file's numbers
     scale: float = 1.0  # for numbers saved in no unit, such as tenths of a millimetre
     codes: dict[str, str | int | float] = {}  # a cell's key -> a category, a number or "missing"
+    title: str = ""  # what the file calls a plain column in words
+    small: SmallNumbers | None = None
+    unit_is_known: bool = False  # from a whole column, so that a rare value is not another unit
+    unlisted: str = ""  # what a plain category's other texts count as; '' refuses them
+    derive: list[Rule] = []  # the first rule that holds gives the value
+    otherwise: str | int = ""  # and this is the value if none does
 
     @classmethod
     def of_field(cls, name: str, source: str = "", **reading: object) -> Self:
@@ -51,14 +83,18 @@ class Column(BaseModel):
             raise ValueError(f"{self.name!r} must have categories if and only if it is a category")
         if self.field and tuple(self.categories) != self.field.categories:
             raise ValueError(f"{self.name!r} has other categories than its field")
-        if self.field and self.unit not in ("", self.field.unit, *self.field.other_units):
-            raise ValueError(f"{self.name!r} cannot be in {self.unit}")
-        for code, meaning in self.codes.items():
+        for unit in (self.unit, self.small.unit if self.small else ""):
+            if self.field and unit not in ("", self.field.unit, *self.field.other_units):
+                raise ValueError(f"{self.name!r} cannot be in {unit}")
+        derived = [rule.value for rule in self.derive] + [self.otherwise] * (self.otherwise != "")
+        for code, meaning in [*self.codes.items(), *(("`derive`", each) for each in derived)]:
             try:
                 if meaning != MISSING:
-                    self.read_uncoded(key(meaning, True))
+                    self.read_uncoded(literal(meaning))
             except Unreadable as error:
                 raise ValueError(f"{self.source}: code {code} is {meaning!r}; {error}") from None
+        if self.unlisted not in ("", MISSING, *self.categories):
+            raise ValueError(f"{self.name!r} has no category {self.unlisted!r}")
         return self
 
     @property
@@ -67,12 +103,17 @@ class Column(BaseModel):
 
     @property
     def label(self) -> str:
-        return self.field.label if self.field else self.name
+        return self.field.label if self.field else self.title or self.name
 
     @property
     def possible(self) -> tuple[float, float]:
         # The outer bound keeps squares and sums of any column finite.
         return self.field.possible if self.field else (-LARGEST, LARGEST)
+
+    @property
+    def plausible(self) -> tuple[float, float]:
+        """The values that are taken as they stand, with no second look."""
+        return self.field.plausible if self.field and self.field.unit else self.possible
 
     @property
     def is_measurement(self) -> bool:
@@ -91,10 +132,24 @@ class Column(BaseModel):
         """What turns the file's numbers into the field's unit."""
         return self.scale * (self.field.other_units.get(self.unit, 1) if self.field else 1)
 
+    def converted(self, numbers: Any) -> Any:
+        """One of the file's numbers, or an array of them, in the field's unit."""
+        usual = self._from_unit(numbers * self.scale, self.unit)
+        if self.small is None:
+            return usual
+        small = self._from_unit(numbers * self.small.scale, self.small.unit)
+        return np.where(numbers < self.small.below, small, usual)[()]
+
+    def _from_unit(self, numbers: Any, unit: str) -> Any:
+        field = self.field
+        if field is None or unit not in field.other_units:
+            return numbers
+        return numbers * field.other_units[unit] + field.offsets.get(unit, 0)
+
     @property
     def hides_own_unit(self) -> bool:
         """Whether a number in the field's own unit could pass for one in the file's scale."""
-        low, high = self.possible
+        low, high = self.plausible
         return self.scale != 1 and low <= high * self.scale and low * self.scale <= high
 
     @property
@@ -109,18 +164,24 @@ class Column(BaseModel):
         if self.factor == 1:
             return f"a number from {low:g} to {high:g} {self.field.unit}"
         unit = self.unit if self.scale == 1 else "in the training file's scale"
-        return f"a number from {low / self.factor:.3g} to {high / self.factor:.3g} {unit}"
+        low, high = ((each - self.converted(0)) / self.factor for each in self.possible)
+        return f"a number from {low:.3g} to {high:.3g} {unit}"
 
     def read(self, cell: object) -> tuple[float, str]:
         """A cell's value in a matrix, NaN if blank, and a remark if it took a repair."""
-        text = key(cell, "-" in self.codes or "-" in self.categories)
-        if not text:
+        text = literal(cell)
+        if not key(cell) and text not in self.codes and text not in self._values:
             return math.nan, ""
+        if self.unlisted and text not in self.codes and text not in self._values:
+            value = (
+                math.nan if self.unlisted == MISSING else self.read_uncoded(key(self.unlisted))[0]
+            )
+            return value, f"is none of the model's categories, so it counts as {self.unlisted}"
         if text not in self.codes:
             return self.read_uncoded(text)
         if self.codes[text] == MISSING:
             return math.nan, "stands for a missing value"
-        return self.read_uncoded(key(self.codes[text], True))
+        return self.read_uncoded(literal(self.codes[text]))
 
     def read_uncoded(self, text: str) -> tuple[float, str]:
         if self.is_measurement:
@@ -136,6 +197,18 @@ class Column(BaseModel):
             raise Unreadable(f"expected {self.expected}")
         return value, ""
 
+    def can_read(self, cell: object) -> bool:
+        try:
+            self.read(cell)
+        except Unreadable:
+            return False
+        return True
+
+    def changed(self, **changes: object) -> "Column":
+        """A checked copy with other settings."""
+        settings = {name: getattr(self, name) for name in Column.model_fields}
+        return Column.model_validate(settings | changes)
+
     def show(self, value: float) -> str:
         """A value in a matrix, in words."""
         if self.field and self.field.captions:
@@ -150,7 +223,7 @@ class Column(BaseModel):
         if self.kind == "flag":
             return vocabulary("")
         if not self.field:
-            return {key(name, True): float(code) for code, name in enumerate(self.categories)}
+            return {literal(name): float(code) for code, name in enumerate(self.categories)}
         return vocabulary(self.name) | {name: float(code) for code, name in enumerate(self.choices)}
 
     def _measurement(self, text: str) -> tuple[float, str]:
@@ -158,25 +231,30 @@ class Column(BaseModel):
         if self.name == "resting_bp" and (pair := _PRESSURE_PAIR.fullmatch(text)):
             text = pair[1]
         number, typed_unit = quantity(text)
-        low, high = self.possible
-        if not field:
-            if low <= number <= high and word(typed_unit) in ("", word(self.unit)):
-                return number * self.scale, ""
-            raise Unreadable(f"expected {self.expected}")
-        factors = {field.unit: 1.0, **field.other_units}
-        factor = factors.get(unit_named(typed_unit), math.nan) if typed_unit else self.factor
-        if low <= number * factor <= high:
-            return number * factor, ""
-        if not typed_unit and not self.hides_own_unit:
-            for unit, factor in factors.items():
-                least, most = field.possible if factor == 1 else field.usual
-                if least <= number * factor <= most:
-                    return number * factor, f"is read as {unit}"
-        others = listed((unit for unit in factors if factors[unit] != self.factor), last="or")
-        hint = (
-            f"; for {others}, type the unit after the number" if others and not typed_unit else ""
+        if not typed_unit or (not field and word(typed_unit) == word(self.unit)):
+            value = float(self.converted(number))
+        elif field and (unit := unit_named(typed_unit)) in (field.unit, *field.other_units):
+            value = self._from_unit(number, unit)
+        else:
+            value = math.nan
+        if not self.possible[0] <= value <= self.possible[1]:
+            raise Unreadable(f"expected {self.expected}{'' if typed_unit else self._unit_hint}")
+        if not field or typed_unit or self.plausible[0] <= value <= self.plausible[1]:
+            return value, ""
+        if number in _LIKELY_CODES:
+            raise Unreadable(
+                "it looks like a code for a missing value; if it is real, type the unit after it"
+            )
+        has_rival = self._unit_hint or self.scale != 1
+        return value, f"is read as {self.show(value)}{self._unit_hint}" if has_rival else ""
+
+    @property
+    def _unit_hint(self) -> str:
+        units = [self.field.unit, *self.field.other_units] if self.field else []
+        others = [unit for unit in units if unit != (self.unit or units[0])]
+        return (
+            f"; for {listed(others, last='or')}, type the unit after the number" if others else ""
         )
-        raise Unreadable(f"expected {self.expected}{hint}")
 
 
 class Codebook(BaseModel):

@@ -8,13 +8,14 @@ from pydantic import ValidationError
 from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.clinical.units import unit_named
-from cardiorisk.cohort.codebook import Codebook, Column
+from cardiorisk.cohort.codebook import Codebook, Column, Rule, SmallNumbers
 from cardiorisk.common.documents import Strict, first_problem, read_toml
 from cardiorisk.common.errors import InputError
-from cardiorisk.common.spelling import key
+from cardiorisk.common.spelling import literal
 from cardiorisk.common.wording import listed, quoted
 
 FORMAT = 1
+_READING = ("title", "unit", "scale", "small", "codes", "derive", "otherwise")
 _PREFACE = """\
 # How cardiorisk reads one file. Edit it, then pass it with --codebook.
 # A column is either a `field` or has a `kind`: "number", "flag" or "category".
@@ -26,15 +27,17 @@ _PREFACE = """\
 class Entry(Strict):
     field: str = ""
     kind: Literal["number", "flag", "category"] | None = None
+    title: str = ""
     categories: list[str] = []
     unit: str = ""
     scale: float = 1.0
+    small: SmallNumbers | None = None
     codes: dict[str, str | int | float] = {}
+    derive: list[Rule] = []
+    otherwise: str | int = ""
 
     def column(self, header: str, categories: list[str]) -> Column:
         """This entry's column; `categories` serve where it lists none."""
-        codes = {key(code, True): meaning for code, meaning in self.codes.items()}
-        reading = {"unit": unit_named(self.unit) or self.unit, "scale": self.scale, "codes": codes}
         if self.field and self.field not in FIELDS:
             raise InputError(
                 f"The codebook gives {quoted(header)} the field {quoted(self.field)}. "
@@ -42,11 +45,14 @@ class Entry(Strict):
                 column=header,
                 option="codebook",
             )
+        reading = {name: getattr(self, name) for name in _READING} | {
+            "unit": unit_named(self.unit) or self.unit,
+            "codes": {literal(code): meaning for code, meaning in self.codes.items()},
+        }
         try:
             if self.field:
                 return Column.of_field(self.field, header, **reading)
-            kind = self.kind or ("category" if self.categories else "number")
-            categories = (self.categories or categories) if kind == "category" else []
+            kind, categories = self._plain_kind(categories)
             named = {"name": header, "source": header, "kind": kind, "categories": categories}
             return Column.model_validate(named | reading)
         except ValidationError as error:
@@ -54,11 +60,20 @@ class Entry(Strict):
                 f"The codebook is wrong: {first_problem(error)}.", option="codebook"
             ) from None
 
+    def _plain_kind(self, seen: list[str]) -> tuple[str, list[str]]:
+        values = [str(rule.value) for rule in self.derive]
+        if self.derive and not self.kind and set(values) <= {"no", "yes"}:
+            return "flag", []
+        kind = self.kind or ("category" if self.categories or self.derive else "number")
+        derived = sorted({*values, str(self.otherwise)} - {""})
+        return kind, (self.categories or derived or seen) if kind == "category" else []
+
 
 class CodebookFile(Strict):
     format: int = FORMAT
     target: str = ""
     positive: list[str | int] = []
+    negative: list[str | int] = []
     outcome: str = ""
     site: str = ""
     patient_id: str = ""
@@ -85,17 +100,31 @@ def read_codebook(path: str | Path | None) -> CodebookFile:
         ) from None
 
 
-def codebook_text(codebook: Codebook) -> str:
+def entry_of(column: Column) -> dict[str, object]:
+    """What a codebook file says of a column."""
+    kind = {"field": column.name} if column.is_field else {"kind": column.kind}
+    return kind | column.model_dump(
+        include={*_READING} | (set() if column.is_field else {"categories"}),
+        exclude={"derive": {"__all__": {"reading"}}},
+        exclude_defaults=True,
+    )
+
+
+def entry_text(header: str, entry: dict[str, object]) -> str:
+    """The lines of a codebook that describe one column."""
     import tomli_w
 
-    entries = {
-        column.source: ({"field": column.name} if column.is_field else {"kind": column.kind})
-        | column.model_dump(
-            include={"unit", "scale", "codes"} | (set() if column.is_field else {"categories"}),
-            exclude_defaults=True,
-        )
-        for column in codebook.columns
-    }
+    return tomli_w.dumps({"columns": {header: entry}}).replace("\n\n", "\n").strip()
+
+
+def codebook_text(codebook: Codebook, **more: object) -> str:
+    """`more` holds further keys of the file."""
+    import tomli_w
+
+    rules = [rule for column in codebook.columns for rule in column.derive]
+    # A dropped column's entry still says how a derivation reads it.
+    inputs = [rule.reading for rule in rules if rule.reading]
+    entries = {column.source: entry_of(column) for column in [*inputs, *codebook.columns]}
     roles = codebook.model_dump(include={"target", "positive", "outcome", "site", "patient_id"})
-    document = {"format": FORMAT, **roles, "drop": codebook.dropped, "columns": entries}
+    document = {"format": FORMAT, **roles, **more, "drop": codebook.dropped, "columns": entries}
     return _PREFACE + tomli_w.dumps({name: value for name, value in document.items() if value})

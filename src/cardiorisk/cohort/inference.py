@@ -1,32 +1,69 @@
 """Deciding what a column is from its name and its values."""
 
 import re
-from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardiorisk.clinical.fields import Field, vocabulary
+from cardiorisk.clinical.fields import FIELDS, Field, vocabulary
 from cardiorisk.clinical.headers import explained_codes, fields_named, split_unit
 from cardiorisk.clinical.units import is_unit, unit_named
 from cardiorisk.cohort.codebook import MISSING, Column
-from cardiorisk.cohort.names import names_date, names_follow_up, names_identifier
+from cardiorisk.cohort.labels import Codes, labelled_codes
+from cardiorisk.cohort.missing import impossible_codes, missing_keys, zero_is_apart
+from cardiorisk.cohort.names import names_date, names_identifier
+from cardiorisk.cohort.namesakes import has_other_shape
+from cardiorisk.cohort.numeric_text import (
+    is_numeric,
+    is_spreadsheet_error,
+    typed_unit,
+    worded_numbers,
+)
+from cardiorisk.cohort.unit_choice import in_two_units, measurements, within
 from cardiorisk.cohort.values import read_column
-from cardiorisk.common.spelling import LARGEST, key, quantity, tidy, word
+from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.common.spelling import is_number, key, literal, quantity, tidy, word
 from cardiorisk.tables.cells import Cells
 from cardiorisk.tables.limits import MAX_CATEGORIES
 
-MISSING_CODES = (-9999, -999, -99, -9, -1, 99, 999, 9999)
+MOST_SPELLINGS = 20  # of the values of a coded field
+MOST_CODES = 8  # a field's namesake with no more values holds codes, not numbers
+MIN_READABLE = 0.8  # of a measured field's cells
+MAX_TYPO_SHARE = 1 / 7
+ALIKE_UNITS = 1.15  # to mistake one for the other is less than a laboratory's own error
+MIN_UNTICKED_SHARE = 0.1  # with fewer blanks, a column of "yes" is a constant with gaps
+MIN_CATEGORY_SHARE = 0.05  # of the rows, for "NA" or "-" to be a category
+LONGEST_ABBREVIATION = 5
+_OPEN_ENDED = ("race", "region")  # a stray value there is a further category, not a typo
+_NEVER_ZERO = re.compile(
+    r"creat|height|weight|waist|sodium|potassium|ha?emoglobin|albumin|urea|platelet|insulin"
+)
 _DATE = re.compile(
     r"\d{4}[-/]\d\d?|\d{4}[-/.]\d\d?[-/.]\d\d?([ t].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?"
     r"|(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ ,-]+[\d ,]+"
     r"|\d\d?:\d\d.*"
 )
-_BOUND = re.compile(r"[<>≤≥]=? ?(.+)")
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What the rest of a file says of one column."""
+
+    title: str = ""  # its variable label
+    labels: Mapping[str, str] = field(default_factory=dict)  # its value labels
+    blood_unit: str = ""  # that of the blood values which leave no doubt
+    yes_no_codes: Mapping[str, str] = field(default_factory=dict)  # how it codes every answer
+
+
+NO_CLUES = Clues()
 
 
 def why_not_a_predictor(header: str, cells: Cells) -> str:
     """The kind of column that no model should see, or ''."""
-    if cells.cardinality < 2:
+    if cells.cardinality < 2 and not ticked_codes(cells):
+        if any(map(is_spreadsheet_error, cells.texts.values())):
+            return "unreadable"
         return "constant" if cells.cardinality else "empty"
     dates = np.zeros(len(cells.distinct), dtype=bool)
     dates[[at for at, text in cells.texts.items() if _DATE.fullmatch(text)]] = True
@@ -34,9 +71,7 @@ def why_not_a_predictor(header: str, cells: Cells) -> str:
         return "date"
     if is_identifier(header, cells):
         return "identifier"
-    if names_follow_up(header):
-        return "follow-up"
-    return "text" if not _is_numeric(cells) and _is_free_text(cells) else ""
+    return "text" if not is_numeric(cells) and _is_free_text(cells) else ""
 
 
 def is_identifier(header: str, cells: Cells) -> bool:
@@ -56,172 +91,216 @@ def is_identifier(header: str, cells: Cells) -> bool:
 def _is_free_text(cells: Cells) -> bool:
     """Many values, or mostly phrases that occur once, as names and remarks do."""
     filled, cardinality = cells.counts @ cells.filled, cells.cardinality
-    if cardinality > MAX_CATEGORIES or cardinality > max(filled / 2, 9) or cardinality == filled:
+    if (
+        cardinality > MAX_CATEGORIES
+        or cardinality > max(filled / 2, 9)
+        or cardinality == filled > 0
+    ):
         return True
     lone = [text for at, text in cells.texts.items() if cells.counts[at] == 1]
     return sum(" " in text or len(text) > 12 for text in lone) >= cardinality / 2
 
 
-def as_field(header: str, cells: Cells) -> Column | None:
-    """The field that this column is, if its values fit as well as its name."""
-    for field in fields_named(header):
-        is_coded = field.categories or field.whole
-        if column := (_coded_field if is_coded else _measured_field)(field, header, cells):
-            return column
+def ticked_codes(cells: Cells) -> Codes:
+    """Where a column only ever says yes, as a tick box does, the codes that make a blank no."""
+    if cells.cardinality != 1:
+        return {}
+    tick = cells.keys[cells.filled][0]
+    blanks = [literal(cell) for cell in cells.distinct[~cells.filled]]
+    unticked = cells.counts[~cells.filled] @ np.isin(blanks, ("", "-"))
+    is_tick = vocabulary("").get(word(tick)) == 1 or tick in ("x", "✓", "✔")
+    if not is_tick or tick == "-1" or unticked < MIN_UNTICKED_SHARE * len(cells.index):
+        return {}
+    return {
+        text: "yes" if text == tick else "no" for text in (tick, "", "-") if text in (tick, *blanks)
+    }
+
+
+def as_field(header: str, cells: Cells, clues: Clues = NO_CLUES) -> Column | None:
+    """The field that this column is, if its values fit as well as its name or its label."""
+    for name in filter(None, (clues.title, header)):
+        for known in fields_named(name):
+            read = _coded_field if known.categories or known.whole else _measured_field
+            if column := read(known, name, cells, clues):
+                return column.model_copy(update={"source": header})
     return None
 
 
-def _coded_field(field: Field, header: str, cells: Cells) -> Column | None:
-    name, meanings = split_unit(header)[0], explained_codes(field, header)
-    if cells.cardinality > 20:
+def _coded_field(known: Field, name: str, cells: Cells, clues: Clues) -> Column | None:
+    if cells.cardinality > MOST_SPELLINGS:
         return None
-    present = set(cells.keys)
-    codes = {text: meaning for text, meaning in meanings.items() if text in present}
-    codes |= {text: MISSING for text in present if quantity(text)[0] in MISSING_CODES}
-    numbers = {text for text in present if text not in codes and quantity(text)[1] == ""} - {""}
-    numbers = {text for text in numbers if not np.isnan(quantity(text)[0])}
+    bare, present = Column.of_field(known.name), set(cells.keys)
+    is_yes_no = known.categories == ("no", "yes")
+    meanings = explained_codes(known, name)
+    codes: Codes = {text: meaning for text, meaning in meanings.items() if text in present}
+    codes |= ticked_codes(cells) if is_yes_no else {}
+    codes |= dict.fromkeys(present & {"-1", "-9", "99", "999"}, MISSING)
+    codes |= dict.fromkeys(missing_keys(cells, clues.labels), MISSING)
+    codes |= labelled_codes(bare, clues.labels)
+    if any(text in clues.labels and text not in codes for text in present):
+        return None  # its label says something else
+    numbers = {text for text in present - codes.keys() if is_number(text)}
+    if is_yes_no and numbers and numbers == clues.yes_no_codes.keys():
+        codes, numbers = codes | dict(clues.yes_no_codes), set()
     # A number under `cp` is a code of unknown meaning, and so is 1 where no 0 goes with it.
-    if field.name == "angina_criteria" and numbers and name != word(field.name):
+    if known.name == "angina_criteria" and numbers and split_unit(name)[0] != word(known.name):
         return None
-    if field.categories and "2" in numbers and "0" not in numbers:
+    if known.categories and "2" in numbers and "0" not in numbers:
         return None
-    column = Column.of_field(field.name, header, codes=codes)
-    strays = cells.counts[list(read_column(cells, column).unreadable)]
+    column = bare.changed(codes=codes)
+    unreadable = read_column(cells, column).unreadable
+    strays = cells.counts[[at for at in unreadable if not is_spreadsheet_error(cells.keys[at])]]
     filled = cells.counts @ cells.filled
-    are_typos = strays.sum() <= filled / 7 and strays.max(initial=0) <= 2 + filled / 1000
+    most_typos = 0 if known.name in _OPEN_ENDED else MAX_TYPO_SHARE * filled
+    are_typos = strays.sum() <= most_typos and strays.max(initial=0) <= 2 + filled / 1000
     return column if are_typos else None
 
 
-def missing_codes(field: Field, cells: Cells, scale: float = 1) -> np.ndarray:
-    """The usual stand-ins for a missing value that are in this column and cannot be real."""
-    codes = np.intersect1d(cells.numbers, (0, *MISSING_CODES))
-    is_impossible = (codes * scale < field.possible[0]) | (codes * scale > field.possible[1])
-    return np.union1d(codes[is_impossible], _spike_at_nines(cells))
-
-
-def _spike_at_nines(cells: Cells) -> list[float]:
-    """99, 999 or 9999, if it is the highest value, is common, and stands clear of the next."""
-    values = np.unique(cells.numbers[~np.isnan(cells.numbers)])
-    if len(values) < 5 or values[-1] not in MISSING_CODES or values[-2] > 0.9 * values[-1]:
-        return []
-    return [values[-1]] if cells.counts @ (cells.numbers == values[-1]) >= 3 else []
-
-
-def _measured_field(field: Field, header: str, cells: Cells) -> Column | None:
-    remark = split_unit(header)[1]
+def _measured_field(known: Field, name: str, cells: Cells, clues: Clues) -> Column | None:
+    remark = split_unit(name)[1]
     stated = unit_named(remark)
-    factors = {field.unit: 1.0, **field.other_units}
-    if remark and is_unit(remark) and stated not in factors:
+    if remark and is_unit(remark) and stated not in (known.unit, *known.other_units):
         return None
-    numbers = cells.numbers
-    low, high = field.possible
-    is_code = np.isin(numbers, missing_codes(field, cells))
-    codes = _bounds(cells) | dict.fromkeys(map(key, numbers[is_code]), MISSING)
-    has_fractions = bool((numbers % 1 > 0).any())
-    for unit in sorted(factors, key=lambda unit: unit != stated):
-        if unit not in (field.unit, stated) and not has_fractions:
-            continue  # whole numbers in the range of mmol/L are more likely grades
-        in_range = {
-            text: meaning
-            for text, meaning in codes.items()
-            if meaning == MISSING or low <= float(meaning) * factors[unit] <= high
-        }
-        column = Column.of_field(field.name, header, unit=unit, codes=in_range)
-        reading = read_column(cells, column)
-        counts = cells.counts * (cells.filled & ~is_code)
-        direct = ~np.isnan(reading.values)
-        direct[list(reading.remarks)] = False
-        if not counts.any():
-            return column if cells.cardinality < 2 else None
-        readable = counts @ ~np.isnan(reading.values)
-        is_grade = reading.remarks and not has_fractions and counts @ direct < readable * 0.9
-        if readable >= 0.8 * counts.sum() and counts @ direct >= readable / 2 and not is_grade:
-            median = np.median(np.repeat(reading.values[direct], counts[direct]))
-            if field.usual[0] <= median <= field.usual[1]:
-                return column
-    return None
+    column = Column.of_field(known.name, unit=known.unit, unit_is_known=True)
+    column.codes = _field_codes(known, cells, clues.labels) | labelled_codes(column, clues.labels)
+    numbers = measurements(cells, column)
+    if len(numbers):
+        fitting = _in_unit_of_column(column, numbers, stated, clues.blood_unit)
+        if fitting is None:
+            return None
+        column = fitting
+    worded = {text: each for text, each in worded_numbers(cells).items() if column.can_read(each)}
+    column = column.changed(codes=worded | column.codes)
+    reading = read_column(cells, column)
+    is_gap = np.isnan(reading.values)
+    if is_gap.all():
+        return column if cells.cardinality < 2 and not reading.unreadable else None
+    values = reading.values[cells.index]
+    faults = [at for at in reading.unreadable if not is_spreadsheet_error(key(cells.distinct[at]))]
+    readable = cells.counts @ ~is_gap
+    fits = (
+        readable >= MIN_READABLE * (readable + cells.counts[faults].sum())
+        and within(np.nanmedian(values), known.usual)
+        and not has_other_shape(known, values)
+    )
+    return column if fits else None
 
 
-def _bounds(cells: Cells) -> dict[str, str | float]:
-    """Results such as "<0.01" are read as their bound: dropping them would drop the extremes."""
-    found = ((text, _BOUND.fullmatch(text)) for text in cells.texts.values())
-    bounds = {text: quantity(match[1])[0] for text, match in found if match}
-    return {text: bound for text, bound in bounds.items() if abs(bound) < LARGEST}
+def _field_codes(known: Field, cells: Cells, labels: Mapping[str, str]) -> Codes:
+    # A number that nobody has in one unit may be real in another, as 66 mmol/mol of HbA1c is.
+    factors = (1, *known.other_units.values())
+    impossible = set.intersection(*(set(impossible_codes(known, cells, each)) for each in factors))
+    codes: Codes = dict.fromkeys(
+        sorted({*impossible, *missing_keys(cells, labels, known)}), MISSING
+    )
+    values = cells.tally[0]
+    if 0 in values and known.possible[0] <= 0 < known.plausible[0]:
+        # An age of 0 is an infant's where there are other children.
+        has_children = ((values > 0) & (values < known.plausible[0])).any()
+        codes["0"] = f"0 {known.unit}" if has_children else MISSING
+    return codes
 
 
-def _typed_unit(cells: Cells) -> str:
-    units = Counter(quantity(text)[1] for text in cells.texts.values())
-    del units[""]
-    unit, count = max(units.items(), key=lambda pair: pair[1], default=("", 0))
-    return unit if is_unit(unit) and count > 0.7 * units.total() else ""
+def _in_unit_of_column(
+    column: Column, numbers: np.ndarray, stated: str, blood_unit: str
+) -> Column | None:
+    """The reading in the one unit that gives a likely median, or that the file points to."""
+    known = FIELDS[column.name]
+    if mixed := in_two_units(column, numbers):
+        return mixed
+    median, is_whole = np.median(numbers), not (numbers % 1).any()
+    readings = {
+        unit: column.model_copy(update={"unit": unit}) for unit in (known.unit, *known.other_units)
+    }
+    if stated and within(readings[stated].converted(median), known.usual):
+        return readings[stated]
+    fitting = {
+        unit: each
+        for unit, each in readings.items()
+        if within(each.converted(median), known.median or known.usual)
+        # Small whole numbers are more likely grades, and millivolts look like millimetres.
+        and not (each.factor > 1 and (is_whole or unit == "mV"))
+    }
+    if blood_unit in fitting:
+        return fitting[blood_unit]
+    factors = [each.factor for each in fitting.values()]
+    is_clear = fitting and max(factors) <= ALIKE_UNITS * min(factors)
+    return next(iter(fitting.values())) if is_clear else None
 
 
-def _is_numeric(cells: Cells) -> bool:
-    numeric = ~np.isnan(cells.amounts if _typed_unit(cells) else cells.numbers)
-    bounds = _bounds(cells) if numeric.sum() > 10 else {}
-    numeric[[at for at, text in cells.texts.items() if text in bounds]] = True
-    strays = cells.counts @ (cells.filled & ~numeric)
-    share = cells.share(numeric)
-    return share >= 0.9 or (share >= 0.5 and (strays <= 2 or numeric.sum() > 10))
-
-
-def as_plain(header: str, cells: Cells) -> Column:
+def as_plain(header: str, cells: Cells, clues: Clues = NO_CLUES) -> Column:
     """A column of unknown meaning, as a number, a yes-or-no flag or a category."""
-    fields = fields_named(header)
-    holds_codes = cells.cardinality <= 8 and any(
-        field.categories or field.name == "angina_criteria" for field in fields
+    column = _plain(header, cells, clues)
+    return column.model_copy(update={"title": clues.title}) if clues.title else column
+
+
+def _plain(header: str, cells: Cells, clues: Clues) -> Column:
+    flag = Column(name=header, source=header, kind="flag")
+    if ticks := ticked_codes(cells):
+        return flag.changed(codes=ticks)
+    missing: Codes = dict.fromkeys(missing_keys(cells, clues.labels), MISSING)
+    if clues.labels and (answers := set(cells.keys) - {"", *missing}) <= clues.labels.keys():
+        codes = missing | labelled_codes(flag, clues.labels)
+        if answers <= codes.keys():
+            return flag.changed(codes=codes)
+        if not all(is_number(clues.labels[text]) for text in answers):
+            return _labelled_category(header, clues.labels, answers, missing)
+    holds_codes = cells.cardinality <= MOST_CODES and any(
+        known.categories or known.name == "angina_criteria"
+        for known in fields_named(clues.title) or fields_named(header)
     )
-    if holds_codes or not _is_numeric(cells):
-        is_flag = all(word(text) in vocabulary("") for text in cells.keys[cells.filled])
-        if is_flag and not holds_codes:
-            return Column(name=header, source=header, kind="flag")
-        return as_category(header, cells)
-    missing = _outlying_codes(cells)
-    rest = cells.amounts[~np.isnan(cells.amounts) & ~np.isin(cells.amounts, missing)]
-    return Column(
-        name=header,
-        source=header,
-        kind="flag" if set(rest[:10]) == {0, 1} and len(rest) <= 10 else "number",
-        unit=_typed_unit(cells),
-        codes=_bounds(cells) | dict.fromkeys(map(key, missing), MISSING),
+    if holds_codes or not is_numeric(cells):
+        texts = [text for text in cells.keys[cells.filled] if not is_spreadsheet_error(text)]
+        is_flag = all(word(text) in vocabulary("") for text in texts)
+        return flag if is_flag and not holds_codes else as_category(header, cells)
+    if _NEVER_ZERO.search(word(header)) and zero_is_apart(*cells.tally):
+        missing["0"] = MISSING
+    amounts = cells.amounts[~np.isnan(cells.amounts)]
+    rest = amounts[~np.isin(amounts, [quantity(text)[0] for text in missing])]
+    if len(rest) <= MOST_SPELLINGS and set(rest) == {0, 1}:
+        return flag.changed(codes=missing)
+    number = Column(name=header, source=header, kind="number", unit=typed_unit(cells))
+    return number.changed(
+        codes=worded_numbers(cells) | missing | labelled_codes(number, clues.labels)
     )
+
+
+def _labelled_category(
+    header: str, labels: Mapping[str, str], answers: set[str], missing: Codes
+) -> Column:
+    names = {key(labels[text]): tidy(labels[text]) for text in sorted(answers)}
+    codes = missing | {text: names[key(labels[text])] for text in sorted(answers)}
+    return _category(header, names, codes)
 
 
 def as_category(header: str, cells: Cells) -> Column:
-    missing = set(map(key, _outlying_codes(cells)))
+    missing = missing_keys(cells)
     spellings: dict[str, str] = {}
     for at in np.argsort(-cells.counts, kind="stable"):
-        if (text := cells.keys[at]) and text not in missing:
+        text = cells.keys[at]
+        if text and text not in missing and not is_spreadsheet_error(text):
             is_word = np.isnan(cells.numbers[at])
             spellings.setdefault(text, tidy(cells.distinct[at]) if is_word else text)
+    spellings |= _blanks_that_are_categories(cells, list(spellings.values()))
+    return _category(header, spellings or {"": "none"}, dict.fromkeys(missing, MISSING))
+
+
+def _category(header: str, spellings: Mapping[str, str], codes: Codes) -> Column:
     order = sorted(spellings, key=lambda text: (np.nan_to_num(quantity(text)[0]), text))
-    return Column(
-        name=header,
-        source=header,
-        kind="category",
-        categories=[spellings[text] for text in order],
-        codes=dict.fromkeys(sorted(missing), MISSING),
-    )
+    categories = [spellings[text] for text in order]
+    return Column(name=header, source=header, kind="category", categories=categories, codes=codes)
 
 
-def _outlying_codes(cells: Cells) -> list[float]:
-    """Values such as -9 or 999 that stand well apart from all the others."""
-    values = np.unique(cells.numbers[~np.isnan(cells.numbers)])
-    rest = values[~np.isin(values, MISSING_CODES)]
-    if len(rest) < 2:
-        return []
-    spread = np.ptp(rest)
-    # Zero is no reading of a measurement whose other values all lie far above it.
-    is_zero_apart = len(rest) > 20 and rest[0] == 0 and rest[1] > np.median(rest) / 3
-    # -1 is a real value of a scale such as -1, 0, 1; a long tail can really reach 99 or 999.
-    return (
-        [0.0] * bool(is_zero_apart)
-        + _spike_at_nines(cells)
-        + [
-            code
-            for code in values[np.isin(values, MISSING_CODES)]
-            if code > rest[-1] + 2 * spread
-            or code < rest[0] - 2 * spread
-            or (rest[0] >= 0 and (code < -1 or (code == -1 and (rest[0] > 1 or len(rest) > 20))))
-        ]
-    )
+def _blanks_that_are_categories(cells: Cells, others: list[str]) -> dict[str, str]:
+    """A common "-" among words, or "NA" among capitals such as "EU". To keep one loses nothing."""
+    if not others or any(map(is_number, others)):
+        return {}
+    are_capitals = all(each.isupper() and 1 < len(each) <= LONGEST_ABBREVIATION for each in others)
+    least = max(MIN_CATEGORY_SHARE * len(cells.index), SMALLEST_CELL)
+    return {
+        literal(cell): tidy(cell)
+        for cell, count in zip(
+            cells.distinct[~cells.filled], cells.counts[~cells.filled], strict=True
+        )
+        if count >= least and tidy(cell) in ("-", "NA" if are_capitals else "-")
+    }

@@ -1,14 +1,19 @@
 """The one route by which new patients reach a model. No row is dropped or merged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
+import numpy as np
+
 from cardiorisk.cohort.codebook import Codebook, Column
+from cardiorisk.cohort.derived_patients import with_derived
+from cardiorisk.cohort.labels import with_labels
 from cardiorisk.cohort.matching import Matches
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.patients import CellError, NewPatients, PatientReader
-from cardiorisk.cohort.records import AnyCells, Record, Records
+from cardiorisk.cohort.records import Record, Records
+from cardiorisk.cohort.review import Review
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
@@ -34,16 +39,30 @@ class KnownCopy(Protocol):
         """Mend a block in place. `plain` is how it would be read if it were not recognised."""
 
 
-Recogniser = Callable[["Table", Codebook], KnownCopy | None]
+class KnownPatients(Protocol):
+    """Patients who are known from elsewhere."""
+
+    def may_include(self, matrix: np.ndarray, trained: Codebook) -> bool:
+        """A quick test of patients who have been read, which can only rule out."""
+
+    def recognise(self, table: "Table", trained: Codebook) -> KnownCopy | None: ...
 
 
 class Intake:
-    """Reads the blocks of one source. The first block decides whether it is a known copy."""
+    """Reads the blocks of one source. The first block decides whether it is a known copy.
+
+    `proven` holds, by header, the columns that an audit of the same table has explained.
+    """
 
     def __init__(
-        self, reader: PatientReader, options: ReadingOptions, recognise: Recogniser
+        self,
+        reader: PatientReader,
+        options: ReadingOptions,
+        known: KnownPatients,
+        proven: Mapping[str, Column] | None = None,
     ) -> None:
-        self._reader, self._options, self._recognise = reader, options, recognise
+        self._reader, self._options, self._known = reader, options, known
+        self._proven = dict(proven or {})
         self._may_look_up = not options.as_is
         self._copy: KnownCopy | None = None
 
@@ -60,7 +79,7 @@ class Intake:
     def read_table(self, block: "Table | Records") -> NewPatients:
         """A table may have other columns too, unless they look like misspelt fields."""
         rows = len(block.records if isinstance(block, Records) else block.frame)
-        patients, matches = self._read(block, rows)
+        patients, matches = self._read(block, rows, by_likeness=True)
         self._check_headers(matches)
         self._reader.mark_empty(patients)
         patients.findings += self._reader.coverage(matches)
@@ -71,41 +90,64 @@ class Intake:
                 patients.errors[row - block.frame.index[0]] = [error]
         return patients
 
-    def _read(self, block: "Table | Records", rows: int) -> tuple[NewPatients, Matches]:
-        reader = self._reader
+    def _read(
+        self, block: "Table | Records", rows: int, by_likeness: bool = False
+    ) -> tuple[NewPatients, Matches]:
         stated: dict[str, Column] = {}
-        if rows and (self._options.drop or self._options.codebook):
+        if rows and (self._options.drop or self._options.keep or self._options.codebook):
             block, stated = self._as_stated(_as_table(block))
-        cells = block.cells
-        plain = reader.match(tuple(cells), stated)
-        patients = reader.read(cells, plain, rows) if rows < ROWS_TO_LOOK_UP else None
-        if self._may_look_up and self._is_worth_looking_up(cells, plain, patients):
-            self._copy = self._recognise(_as_table(block), reader.codebook)
-        self._may_look_up = False
         if self._copy is None:
-            return patients or reader.read(cells, plain, rows), plain
-        matches = reader.match(tuple(cells), self._copy.columns | stated)
-        patients = reader.read(cells, matches, rows)
-        patients.findings = self._copy.repair(patients, _as_table(block), reader, plain)
+            patients, matches = self._read_with(block, rows, self._proven | stated, by_likeness)
+            if self._may_look_up and self._is_worth_looking_up(patients, matches):
+                self._copy = self._known.recognise(_as_table(block), self._reader.codebook)
+            self._may_look_up = False
+            if self._copy is None:
+                return patients, matches
+        patients, matches = self._read_with(block, rows, self._copy.columns | stated, by_likeness)
+        plain = self._reader.match(tuple(block.cells), stated)
+        patients.findings += self._copy.repair(patients, _as_table(block), self._reader, plain)
         return patients, matches
 
-    def _is_worth_looking_up(
-        self, cells: Mapping[str, AnyCells], plain: Matches, few: NewPatients | None
-    ) -> bool:
-        if few is None:
-            return not self._reader.is_clean(cells, plain)
-        return len(cells) >= COLUMNS_TO_LOOK_UP and bool(few.errors or not plain.columns)
+    def _read_with(
+        self, block: "Table | Records", rows: int, settled: Mapping[str, Column], by_likeness: bool
+    ) -> tuple[NewPatients, Matches]:
+        reader, cells = self._reader, block.cells
+        table = None if isinstance(block, Records) else block
+        review = Review(reader, cells, rows, table)
+        matches = review.checked(reader.match(tuple(cells), settled, by_likeness))
+        cells, matches = with_derived(reader, cells, matches)
+        patients = reader.read(cells, matches, rows)
+        review.report_to(patients)
+        return patients, matches
+
+    def _is_worth_looking_up(self, patients: NewPatients, matches: Matches) -> bool:
+        is_unclear = bool(patients.errors or not matches.columns)
+        if len(patients.matrix) < ROWS_TO_LOOK_UP:
+            given = len(matches.columns + matches.superseded) + len(matches.unused)
+            return is_unclear and given >= COLUMNS_TO_LOOK_UP
+        if is_unclear or matches.unused:
+            return True
+        if sorted(each.header for each in matches.columns) == sorted(self._reader.names):
+            return False  # the model's own columns under its own names, and every cell is clear
+        return self._known.may_include(patients.matrix, self._reader.codebook)
 
     def _as_stated(self, table: "Table") -> tuple["Table", dict[str, Column]]:
         """The table less its dropped columns, and those that the user's codebook describes."""
         # These load pandas.
         from cardiorisk.cohort.codebook_file import read_codebook
-        from cardiorisk.cohort.stated import dropped_columns, stated_columns
+        from cardiorisk.cohort.derived_table import with_derived_columns
+        from cardiorisk.cohort.stated import named_columns, stated_columns
 
-        if dropped := dropped_columns(table, self._options.drop):
-            table = replace(table, frame=table.frame.drop(columns=dropped))
         book = read_codebook(self._options.codebook)
-        return table, stated_columns(table, book, must_exist=False)
+        table = with_derived_columns(table, book)
+        stated = {
+            header: with_labels(column, table.value_labels.get(header, {}))
+            for header, column in stated_columns(table, book, must_exist=False).items()
+        }
+        kept = named_columns(table, self._options.keep, "keep") or list(table.frame)
+        dropped = named_columns(table, self._options.drop, "drop")
+        frame = table.frame[[header for header in kept if header not in dropped]]
+        return replace(table, frame=frame), stated
 
     def _check_headers(self, matches: Matches) -> None:
         for header, name in self._reader.misspelt(matches).items():

@@ -1,18 +1,27 @@
 """Matching the headers of new patients to a model's columns, and choosing how to read each."""
 
+from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from pydantic import ValidationError
 
 from cardiorisk.clinical.angina import angina_question
-from cardiorisk.clinical.fields import Field
-from cardiorisk.clinical.headers import explained_codes, fields_named, split_unit
+from cardiorisk.clinical.fields import FIELDS, Field
+from cardiorisk.clinical.headers import (
+    explained_codes,
+    fields_listed_as,
+    fields_named,
+    split_unit,
+)
 from cardiorisk.clinical.units import is_unit, unit_named
 from cardiorisk.cohort.codebook import MISSING, Codebook, Column, Unreadable
+from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
-from cardiorisk.common.spelling import key, word
-from cardiorisk.common.wording import listed
+from cardiorisk.common.spelling import is_number, key, word
+from cardiorisk.common.wording import listed, quoted
 
 _AMBIGUOUS_ANGINA = (
     "it is ambiguous, because the public files code chest pain in several ways and their labels "
@@ -25,7 +34,7 @@ MISSPELLING_SIMILARITY = 0.85  # about one wrong letter in seven
 ANSWER = Column(name="answer", source="", kind="flag")
 
 
-class _AmbiguousColumn(Column):
+class AmbiguousColumn(Column):
     """A column in which some cells, or all, could mean two things."""
 
     objection: str
@@ -47,6 +56,9 @@ class ColumnMatch(NamedTuple):
     header: str
     position: int  # among the model's columns
     column: Column  # how to read it
+    # "stated" by a codebook or by evidence, the "training" file's header, a field's "name",
+    # or a "likeness" to one.
+    basis: Literal["stated", "training", "name", "likeness"] = "name"
 
 
 class Matches(NamedTuple):
@@ -62,19 +74,25 @@ class Matcher:
     def __init__(self, codebook: Codebook) -> None:
         self.codebook = codebook
         self.names = [column.name for column in codebook.columns]
-        self._remembered: dict[tuple[str, ...], Matches] = {}
+        self._remembered: dict[tuple[tuple[str, ...], bool], Matches] = {}
+        self.derived = [column for column in codebook.columns if column.derive]
+        self.former_smoker = self._field_position("former_smoker")
 
-    def match(self, headers: tuple[str, ...], settled: Mapping[str, Column]) -> Matches:
+    def match(
+        self, headers: tuple[str, ...], settled: Mapping[str, Column], by_likeness: bool = False
+    ) -> Matches:
         """`settled` holds the columns that a user's codebook or known patients explain."""
         if settled:
-            return self._match(headers, settled)
-        if (matches := self._remembered.get(headers)) is None:
-            matches = self._match(headers, {})
+            return self._match(headers, settled, by_likeness)
+        if (matches := self._remembered.get((headers, by_likeness))) is None:
+            matches = self._match(headers, {}, by_likeness)
             if len(self._remembered) < MOST_REMEMBERED:
-                self._remembered[headers] = matches
+                self._remembered[headers, by_likeness] = matches
         return matches
 
-    def _match(self, headers: tuple[str, ...], settled: Mapping[str, Column]) -> Matches:
+    def _match(
+        self, headers: tuple[str, ...], settled: Mapping[str, Column], by_likeness: bool
+    ) -> Matches:
         found, answers, unused = [], [], []
         for header in headers:
             if match := self._match_header(header, settled.get(header)):
@@ -83,6 +101,10 @@ class Matcher:
                 answers.append(ColumnMatch(header, at, ANSWER))
             else:
                 unused.append(header)
+        if by_likeness:
+            alike = self._alike([each for each in unused if each not in settled], found + answers)
+            found += alike
+            unused = [header for header in unused if header not in {each.header for each in alike}]
         plain = {each.position for each in found + answers if not _is_wholly_ambiguous(each.column)}
         matches = Matches([], answers, [], unused)
         for each in found:
@@ -94,33 +116,60 @@ class Matcher:
         columns = enumerate(self.codebook.columns)
         return next((at for at, each in columns if each.is_field and each.name == name), -1)
 
+    def _alike(self, headers: list[str], taken: list[ColumnMatch]) -> list[ColumnMatch]:
+        """For each field that is still absent, the one header that resembles its name."""
+        given = {each.position for each in taken}
+        if len(given) == len(self.names):
+            return []
+        alike = [self.by_name(header, fields_named(header)) for header in headers]
+        rivals = Counter(each.position for each in alike if each)
+        return [
+            each._replace(basis="likeness")
+            for each in alike
+            if each and each.position not in given and rivals[each.position] == 1
+        ]
+
+    def by_name(self, header: str, fields: tuple[Field, ...]) -> ColumnMatch | None:
+        """The match of a header to the first of these fields that the model has."""
+        for known in fields:
+            if (at := self._field_position(known.name)) >= 0:
+                return ColumnMatch(header, at, self._reading(header, self.codebook.columns[at]))
+        return None
+
     def _match_header(self, header: str, settled: Column | None) -> ColumnMatch | None:
         if settled and settled.is_field and (at := self._field_position(settled.name)) >= 0:
-            return ColumnMatch(header, at, settled)
+            return ColumnMatch(header, at, settled, "stated")
         for same in (str.__eq__, lambda one, other: word(one) == word(other) != ""):
             for at, column in enumerate(self.codebook.columns):
                 if same(header, column.source) or same(header, column.name):
                     if settled and not column.is_field:
-                        update = settled.model_dump(include={"codes", "scale"})
-                        return ColumnMatch(header, at, Column(**column.model_dump() | update))
-                    return ColumnMatch(header, at, self._reading(header, column))
-        for known in fields_named(header):
-            if (at := self._field_position(known.name)) >= 0:
-                return ColumnMatch(header, at, self._reading(header, self.codebook.columns[at]))
-        return None
+                        return ColumnMatch(header, at, _restated(column, settled), "stated")
+                    reading = self._reading(header, column)
+                    is_trained = same(header, column.source)
+                    return ColumnMatch(header, at, reading, "training" if is_trained else "name")
+        return self.by_name(header, fields_listed_as(header))
 
     def _reading(self, header: str, column: Column) -> Column:
         """The training file's codes hold under its own header; under another, only plain words."""
         if not column.field:
             return column
-        if explained := explained_codes(column.field, header):
-            return Column.of_field(column.name, header, codes=explained)
         is_trained = word(header) == word(column.source)
+        if explained := explained_codes(column.field, header):
+            codes = (
+                explained | column.codes if header == column.source != column.name else explained
+            )
+            return Column.of_field(column.name, header, codes=codes)
         if column.name == "angina_criteria":
             return self._angina_reading(header, column, is_trained and not self.codebook.public)
         if not is_trained:
-            return _by_header_alone(header, column.field)
-        clashing = [code for code in column.codes if _has_other_meaning(column, code)]
+            return reading_by_header(header, column)
+        # A user's own file settles what its 1 and 2 mean, unless they could be counts.
+        has_own_numbers = bool(column.categories) and not self.codebook.public
+        clashing = [
+            code
+            for code in column.codes
+            if _has_other_meaning(column, code) and not (has_own_numbers and is_number(code))
+        ]
         is_quirky = column.is_measurement and (self.codebook.public or column.hides_own_unit)
         if header == column.name and (clashing or is_quirky):
             return Column.of_field(column.name)  # a field's exact name has its usual meaning
@@ -129,7 +178,7 @@ class Matcher:
                 "it is ambiguous, because the training file used it with another meaning. Give "
                 f"{column.name} ({column.expected})"
             )
-            return _AmbiguousColumn(
+            return AmbiguousColumn(
                 **column.model_dump(), objection=objection, ambiguous_keys=clashing
             )
         return column
@@ -144,7 +193,7 @@ class Matcher:
             return plain
         is_wholly_ambiguous = self.codebook.public and name != "chestpain"
         keys = None if is_wholly_ambiguous else [text for text in "0123" if text not in plain.codes]
-        return _AmbiguousColumn(
+        return AmbiguousColumn(
             **plain.model_dump(), objection=_AMBIGUOUS_ANGINA, ambiguous_keys=keys
         )
 
@@ -167,7 +216,7 @@ class Matcher:
         return {
             header: absent[close[0]]
             for header in matches.unused[:MOST_SPELLCHECKED]
-            if not fields_named(header)
+            if not fields_listed_as(header)
             and (
                 close := get_close_matches(word(header), absent, n=1, cutoff=MISSPELLING_SIMILARITY)
             )
@@ -175,19 +224,35 @@ class Matcher:
         }
 
 
-def _by_header_alone(header: str, field: Field) -> Column:
-    plain, remark = Column.of_field(field.name, header), split_unit(header)[1]
+def _restated(trained: Column, stated: Column) -> Column:
+    """A plain column of the model, with the codes that a codebook gives for the new table."""
+    try:
+        return trained.changed(codes=stated.codes, scale=stated.scale, small=stated.small)
+    except ValidationError:
+        raise InputError(
+            f"The model knows {quoted(trained.name)} only as {trained.expected}, as its training "
+            "file had it. In the codebook, turn the codes into those.",
+            column=stated.source,
+            option="codebook",
+        ) from None
+
+
+def reading_by_header(header: str, trained: Column) -> Column:
+    """How a field is read under a header that the training file did not have."""
+    field, remark = FIELDS[trained.name], split_unit(header)[1]
+    is_known = trained.unit_is_known and trained.factor == 1
+    plain = Column.of_field(field.name, header, unit_is_known=is_known)
     if not plain.is_measurement or not is_unit(remark):
         return plain
     if (unit := unit_named(remark)) in (field.unit, *field.other_units):
         return Column.of_field(field.name, header, unit=unit)
     objection = f"expected {plain.expected}, not {remark}"
-    return _AmbiguousColumn(**plain.model_dump(), objection=objection, codebook_helps=False)
+    return AmbiguousColumn(**plain.model_dump(), objection=objection, codebook_helps=False)
 
 
 def _is_wholly_ambiguous(column: Column) -> bool:
     """Whether none of its cells can be read."""
-    return isinstance(column, _AmbiguousColumn) and column.ambiguous_keys is None
+    return isinstance(column, AmbiguousColumn) and column.ambiguous_keys is None
 
 
 def _has_other_meaning(column: Column, code: str) -> bool:

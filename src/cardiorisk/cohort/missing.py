@@ -63,7 +63,7 @@ def codes_apart(values: np.ndarray, counts: np.ndarray, field: Field | None = No
     rest, rows = values[body], counts[body]
     codes = [
         values[at]
-        for at in np.flatnonzero(is_suspect)
+        for at in np.flatnonzero(is_suspect).tolist()
         if (
             _is_code_below(values[at], counts[at], rest)
             if at < body.start
@@ -72,13 +72,10 @@ def codes_apart(values: np.ndarray, counts: np.ndarray, field: Field | None = No
             else _is_spike_within(at, values, counts)
         )
     ]
-    # A scale that runs on from 6 to 7, or from -1 to -2, has not ended.
-    return [] if _continues_scale(codes, values) else codes
-
-
-def _continues_scale(codes: list[float], values: np.ndarray) -> bool:
+    # A scale that runs on from 6 to 7 has not ended, so its 8 and 9 are real too.
     real = np.setdiff1d(values, codes)
-    return any(code in ANSWER_CODES and code - 1 in real for code in codes)
+    runs_on = any(code - 1 in real for code in codes if code in ANSWER_CODES)
+    return [code for code in codes if not (runs_on and code in ANSWER_CODES)]
 
 
 def _is_code_below(code: float, count: int, rest: np.ndarray) -> bool:
@@ -127,3 +124,9 @@ def impossible_codes(field: Field, cells: "Cells", scale: float = 1) -> list[str
     codes = np.intersect1d(cells.numbers, [0, -1, -9, *_RUNS, *(-code for code in _RUNS)])
     low, high = field.possible
     return [key(code) for code in codes if not low <= code * scale <= high]
+
+
+def zero_is_apart(values: np.ndarray, counts: np.ndarray) -> bool:
+    """Whether a measurement has zeros far below all its other values. They may still be real."""
+    is_measured = len(values) > 2 * MIN_SCALE_VALUES and values[0] == 0
+    return bool(is_measured and values[1] > np.average(values[1:], weights=counts[1:]) / 3)

@@ -10,10 +10,10 @@ import numpy as np
 from cardiorisk.clinical.angina import ANGINA_QUESTIONS
 from cardiorisk.cohort.matching import ColumnMatch, Matcher, Matches
 from cardiorisk.cohort.records import AnyCells, ByRow, distinct_cells, interpret
+from cardiorisk.cohort.unit_choice import interpret_in_unit
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
-from cardiorisk.common.options import option
-from cardiorisk.common.spelling import is_number, key
+from cardiorisk.common.questions import Question, QuestionsError
 from cardiorisk.common.wording import counted, listed, quoted
 
 AGREEMENT = 1e-6  # two columns for one field may differ by the rounding of a change of unit
@@ -33,6 +33,7 @@ class NewPatients:
     errors: dict[int, list[CellError]] = field(default_factory=lambda: defaultdict(list))
     warnings: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     findings: list[Finding] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)  # their rows have errors too
 
     @classmethod
     def joined(cls, blocks: Sequence["NewPatients"]) -> "NewPatients":
@@ -41,6 +42,7 @@ class NewPatients:
             whole.errors.update((start + row, each) for row, each in block.errors.items())
             whole.warnings.update((start + row, each) for row, each in block.warnings.items())
             whole.findings += block.findings
+            whole.questions += [each for each in block.questions if each not in whole.questions]
             start += len(block.matrix)
         return whole
 
@@ -55,7 +57,12 @@ class NewPatients:
     def error(self, row: int) -> str:
         return " ".join(problem.message for problem in self.errors.get(row, ()))
 
+    def raise_questions(self) -> None:
+        if self.questions:
+            raise QuestionsError(self.questions)
+
     def raise_first_error(self) -> None:
+        self.raise_questions()
         if not self.errors:
             return
         row, more = min(self.errors), len(self.errors) - 1
@@ -82,12 +89,6 @@ class PatientReader(Matcher):
             unreadable = interpret(cells[match.header], match.column)[1]
             _add_errors(cells[match.header], match.header, unreadable, patients, is_needed)
         return patients
-
-    def is_clean(self, cells: Mapping[str, AnyCells], matches: Matches) -> bool:
-        """Whether these are the model's own columns, under its names, and every cell is clear."""
-        return sorted(each.header for each in matches.columns) == sorted(self.names) and not any(
-            interpret(cells[each.header], each.column)[1] for each in matches.columns
-        )
 
     def unknown_names(self, matches: Matches) -> dict[str, CellError]:
         """An error for each unused header."""
@@ -127,12 +128,10 @@ def _matched_values(
 
 def _values(cells: AnyCells, match: ColumnMatch, patients: NewPatients) -> ByRow:
     """One column by row. Its errors and warnings go to `patients`."""
-    values, unreadable, remarks = interpret(cells, match.column)
+    values, unreadable, remarks = interpret_in_unit(cells, match.column)
     if not unreadable and not remarks:
         return values
     distinct, index = distinct_cells(cells)
-    if unreadable and match.column.kind != "number":
-        unreadable |= _ones_and_twos(distinct, unreadable)
     _add_errors(cells, match.header, unreadable, patients)
     texts = {at: f"{match.header} {quoted(distinct[at])} {each}." for at, each in remarks.items()}
     for row in np.flatnonzero(np.isin(index, list(texts))).tolist():
@@ -156,17 +155,6 @@ def _add_errors(
     }
     for row in np.flatnonzero(np.isin(index, list(errors)) & among).tolist():
         patients.errors[row].append(errors[index[row]])
-
-
-def _ones_and_twos(distinct: Sequence[object], unreadable: dict[int, str]) -> dict[int, str]:
-    """Where a 2 cannot be read and there is no 0, a 1 need not mean what it did in training."""
-    if not any(key(distinct[at]) == "2" for at in unreadable):
-        return {}
-    numbers = {at: key(cell) for at, cell in enumerate(distinct) if is_number(cell)}
-    if set(numbers.values()) != {"1", "2"}:
-        return {}
-    advice = f"the column holds 1 and 2, so use words or explain them with {option('codebook')}"
-    return dict.fromkeys(numbers, advice)
 
 
 def _angina_criteria(answers: np.ndarray, patients: NewPatients) -> np.ndarray:

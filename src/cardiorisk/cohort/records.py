@@ -1,5 +1,6 @@
 """Patients given as Python values, which need no pandas while they are few."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -10,7 +11,7 @@ import numpy as np
 from cardiorisk.cohort.codebook import Column, Unreadable
 from cardiorisk.cohort.values import read_column
 from cardiorisk.common.errors import InputError
-from cardiorisk.common.spelling import LARGEST
+from cardiorisk.common.spelling import LARGEST, key, quantity
 from cardiorisk.tables.limits import check_shape
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ AnyCells: TypeAlias = "Cells | list[object]"
 ByRow: TypeAlias = "np.ndarray | list[float]"
 
 # Beyond this, finding the distinct cells first repays the cost of building a table.
-MOST_LISTED_ROWS = 4
+MOST_LISTED_ROWS = 32
 _SCALARS = (str, int, float, type(None))
 
 
@@ -83,8 +84,8 @@ def _bare_measurement(cell: Any, column: Column) -> float | None:
     """As in a table, a number that is in range needs no parsing, which is most of the work."""
     if type(cell) not in (int, float) or column.codes or not column.is_measurement:
         return None
-    low, high = column.possible
-    value = cell * column.factor if abs(cell) < LARGEST else np.nan
+    low, high = column.plausible
+    value = column.converted(cell) if abs(cell) < LARGEST else np.nan
     return value if low <= value <= high else None
 
 
@@ -93,3 +94,29 @@ def distinct_cells(cells: AnyCells) -> tuple[Any, np.ndarray]:
     if isinstance(cells, list):
         return cells, np.arange(len(cells))
     return cells.distinct, cells.index
+
+
+def key_counts(cells: AnyCells) -> Counter[str]:
+    """How many rows hold each key."""
+    if isinstance(cells, list):
+        return Counter(map(key, cells))
+    counts: Counter[str] = Counter()
+    for text, count in zip(cells.keys, cells.counts.tolist(), strict=True):
+        counts[text] += count
+    return counts
+
+
+def bare_numbers(cells: AnyCells) -> np.ndarray:
+    """Each distinct cell that is a number with no unit; NaN for the rest."""
+    if not isinstance(cells, list):
+        return cells.numbers
+    return np.array([np.nan if unit else each for each, unit in map(quantity, map(key, cells))])
+
+
+def cells_like(model: AnyCells, rows: np.ndarray) -> AnyCells:
+    """A new column, held in the same way as another."""
+    if isinstance(model, list):
+        return list(rows.tolist())
+    import pandas as pd
+
+    return type(model)(pd.Series(rows, dtype=object))

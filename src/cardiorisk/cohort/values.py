@@ -27,8 +27,8 @@ def read_column(cells: "Cells", column: Column) -> ColumnValues:
     todo = np.ones(len(cells.distinct), dtype=bool)
     if column.is_measurement:
         # Bare numbers in range need no interpreting, and a column may hold millions.
-        reading.values = cells.numbers * column.factor
-        todo = ~((reading.values >= column.possible[0]) & (reading.values <= column.possible[1]))
+        reading.values = np.array(column.converted(cells.numbers))
+        todo = ~((reading.values >= column.plausible[0]) & (reading.values <= column.plausible[1]))
         todo |= np.isin(cells.numbers, [quantity(code)[0] for code in column.codes])
     for position in map(int, np.flatnonzero(todo)):
         try:

@@ -1,6 +1,7 @@
 """Other patients with known outcomes, audited as in a study and scored by a saved model."""
 
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -8,20 +9,26 @@ import numpy as np
 import pandas as pd
 
 from cardiorisk.audit.loading import audit_table, open_table
-from cardiorisk.cohort.codebook import MISSING
+from cardiorisk.cohort.codebook import MISSING, Column
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.patients import NewPatients
+from cardiorisk.cohort.stated import dropped_columns
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.numerics import expit
 from cardiorisk.common.options import option
 from cardiorisk.common.patterns import table_digest
+from cardiorisk.common.privacy import counted_safely
+from cardiorisk.common.questions import QuestionsError
 from cardiorisk.common.wording import counted
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.model.model import Model
+from cardiorisk.model.reading import new_intake
 from cardiorisk.resampling.plans import SplitPlan
 from cardiorisk.studies.ignored import ALREADY_READ, refuse_options
+from cardiorisk.tables.formats import TableSource
 from cardiorisk.tables.table import Table
 
 CohortSource: TypeAlias = Cohort | str | Path | pd.DataFrame
@@ -30,27 +37,34 @@ MOST_UNREADABLE = 0.1  # of a column's values; more means that it is coded in an
 
 def scored_cohort(
     data: CohortSource, model: Model, options: ReadingOptions
-) -> tuple[Cohort, HeldOut, str]:
+) -> tuple[Cohort, HeldOut, str, list[str]]:
     """Audit the patients as a study would, but read their columns as the model does.
 
-    Returns the cohort, its risks, and the digest of the table as the model sees it.
+    Returns the cohort, its risks, the digest of the table as the model sees it, and the labels of
+    the model's columns that no patient has.
     """
     if isinstance(data, Cohort):
         refuse_options(replace(options, drop=[], codebook=None), ALREADY_READ)
-        cohort, table, rows = replace(data), Table(data.X), np.arange(data.patients)
+        cohort, table, rows = replace(data), Table(data.X), np.arange(len(data.y))
+        proven = {name: Column.of_field(name) for name in data.codebook.fields if name}
     else:
         table = open_table(data, options.sheet)
-        cohort = audit_table(table, data, _with_trained_outcome(table, model, options))
-        rows = cohort.rows
+        cohort = _audited(table, data, model, options)
+        rows, proven = cohort.rows, _proven_columns(cohort, table)
         table = table if cohort.codebook.public else _without_missing_codes(table, cohort)
-    patients = model.read_table(table, options)
+    patients = new_intake(model.reader, options, proven).read_table(table)
+    patients.raise_questions()
     _refuse_other_codings(patients.errors, table)
     X = patients.matrix[rows]
     if np.isnan(X).all():
         raise InputError("These patients have none of the model's fields.")
-    held = SplitPlan.all_as_test(cohort.patients).held_out(TrainingSet.of(cohort))
+    held = SplitPlan.all_as_test(len(cohort.y)).held_out(TrainingSet.of(cohort))
     held.risks[model.specification.method] = expit(model.log_odds(X))
-    whole = model.read_table(table, replace(options, drop=[])) if options.drop else patients
+    whole = patients
+    if options.drop or options.keep:
+        whole = new_intake(model.reader, replace(options, drop=[], keep=[]), proven).read_table(
+            table
+        )
     digest = table_digest(whole.matrix[rows])
     made = {"public-patients", "recoded", *(each.code for each in cohort.findings)}
     cohort.findings = [
@@ -58,24 +72,54 @@ def scored_cohort(
         *_other_outcome(cohort, model),
         *cohort.findings,
         *(each for each in patients.findings if each.code not in made),
+        *(() if "impossible-value" in made else _unread(patients, rows)),
     ]
-    unread = [
-        row for row in rows.tolist() if any(each.column for each in patients.errors.get(row, []))
-    ]
-    if unread and "impossible-value" not in made:
-        seen = f"The model cannot read a cell in {counted(len(unread), 'row')}."
-        example = f"Row {unread[0] + 1}: {patients.error(unread[0])}"
-        cohort.findings.append(
-            Finding(
-                "unreadable-for-model",
-                seen,
-                "It counts as missing.",
-                example,
-                len(unread),
-                "repair",
-            )
+    is_absent = np.isnan(X).all(axis=0)
+    return cohort, held, digest, [each.label for each in compress(model.columns, is_absent)]
+
+
+def _audited(table: Table, data: TableSource, model: Model, options: ReadingOptions) -> Cohort:
+    """If the audit has questions, the model's are asked in the same round."""
+    options = _with_trained_outcome(table, model, options)
+    try:
+        cohort = audit_table(table, data, options)
+    except QuestionsError as error:
+        more = model.read_table(table, options).questions
+        raise QuestionsError([*error.questions, *more]) from None
+    # The model uses its own columns whatever the audit thinks of them, so none is "left out".
+    used = {each.header for each in model.reader.match(tuple(table.frame), {}).columns}
+    left_out = used & set(cohort.codebook.dropped) - set(dropped_columns(table, options.drop))
+    if not left_out or options.keep:
+        return cohort
+    return audit_table(table, data, replace(options, trust=[*options.trust, *sorted(left_out)]))
+
+
+def _proven_columns(cohort: Cohort, table: Table) -> dict[str, Column]:
+    """The fields whose unit or codes the audit worked out from the file as a whole."""
+    if cohort.codebook.public:
+        return {}
+    return {
+        column.source: column
+        for column in cohort.codebook.columns
+        if column.field
+        and column.source in table.frame
+        and (
+            column.small or column.factor != 1
+            if column.is_measurement
+            else set(column.codes.values()) - {MISSING}
         )
-    return cohort, held, digest
+    }
+
+
+def _unread(patients: NewPatients, rows: np.ndarray) -> list[Finding]:
+    errors = patients.errors
+    unread = [row for row in rows.tolist() if any(each.column for each in errors.get(row, []))]
+    if not unread:
+        return []
+    seen = f"The model cannot read a cell in {counted_safely(len(unread), 'row')}."
+    example = f"Row {unread[0] + 1}: {patients.error(unread[0])}"
+    done = "It counts as missing."
+    return [Finding("unreadable-for-model", seen, done, "", len(unread), "repair", example)]
 
 
 def _without_missing_codes(table: Table, cohort: Cohort) -> Table:
@@ -87,7 +131,7 @@ def _without_missing_codes(table: Table, cohort: Cohort) -> Table:
             frame[column.source] = frame[column.source].mask(
                 np.isin(cells.keys, codes)[cells.index]
             )
-    return Table(frame, table.findings)
+    return replace(table, frame=frame)
 
 
 def _with_trained_outcome(table: Table, model: Model, options: ReadingOptions) -> ReadingOptions:
@@ -138,11 +182,11 @@ def _overlap(cohort: Cohort, digest: str, model: Model) -> list[Finding]:
     known = origin.public_rows + [row for move in moves for row in move.public_rows]
     shared = int(np.isin(cohort.public_rows, known).sum())
     if digest == origin.digest:
-        shared, seen = cohort.patients, "This is the model's own training table."
+        shared, seen = len(cohort.y), "This is the model's own training table."
     elif any(digest == move.digest for move in moves):
-        shared, seen = cohort.patients, "The model was recalibrated on this very table."
+        shared, seen = len(cohort.y), "The model was recalibrated on this very table."
     elif shared:
-        seen = f"The model was trained on {shared:,} of these {cohort.patients:,} public patients."
+        seen = f"The model was trained on {shared:,} of these {len(cohort.y):,} public patients."
     else:
         return []
     done = "This is not an external test."

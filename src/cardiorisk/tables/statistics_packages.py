@@ -49,13 +49,6 @@ def read_statistics_file(data: bytes, kind: str) -> Table:
     table.variable_labels = {
         tidy(name): tidy(label) for name, label in metadata.column_names_to_labels.items() if label
     }
-    return _with_labels_for_codes(table)
-
-
-def _with_labels_for_codes(table: Table) -> Table:
-    for header, labels in table.value_labels.items():
-        cells = table.frame[header].astype(object)
-        table.frame[header] = cells.map(key).map(labels).fillna(cells)
     return table
 
 

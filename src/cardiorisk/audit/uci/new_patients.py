@@ -3,10 +3,11 @@
 import numpy as np
 
 from cardiorisk.audit.uci.findings import describe_recognition
-from cardiorisk.audit.uci.linking import Links, link_rows
+from cardiorisk.audit.uci.linking import EXACT_TOLERANCE, Links, link_rows
 from cardiorisk.audit.uci.public import public_patients
-from cardiorisk.audit.uci.recognition import Recognition, recognise
+from cardiorisk.audit.uci.recognition import MEASUREMENTS, Recognition, recognise
 from cardiorisk.audit.uci.repairs import blank_filled_values
+from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.cohort.codebook import Codebook, Column
 from cardiorisk.cohort.matching import Matches
 from cardiorisk.cohort.patients import NewPatients, PatientReader
@@ -15,6 +16,11 @@ from cardiorisk.tables.table import Table
 
 # With fewer, an edited public patient would be read as though the edit were a code.
 PATIENTS_TO_LEARN_CODES = 5
+# The quick test is laxer than linking in every way, so that it rules out no copy.
+ROWS_SCREENED = 40
+MIN_ALIKE_SHARE = 0.3
+ALIKE_TOLERANCE = 0.012  # of a value: room for the rounding of another unit
+FORGIVES_TYPO_FROM = 4  # measurements
 
 
 class PublicCopy:
@@ -32,6 +38,23 @@ class PublicCopy:
         _refuse_strangers_chest_pain(patients, table, reader, plain, links)
         blanked = _blank_unmeasured(patients, reader.codebook, links)
         return [*(describe_recognition(first) if first else ()), *blanked]
+
+
+def may_be_copy(matrix: np.ndarray, trained: Codebook) -> bool:
+    """Whether enough rows have the measurements of some public patient to be worth linking."""
+    names = [name for name in MEASUREMENTS if name in trained.fields]
+    rows = matrix[
+        :: 1 + len(matrix) // ROWS_SCREENED, [trained.fields.index(each) for each in names]
+    ]
+    agreeing, differing = np.zeros((2, len(rows), len(public_patients().site)), dtype=int)
+    for name, values in zip(names, rows.T, strict=True):
+        known = public_patients().values[name]
+        slack = ALIKE_TOLERANCE * (known if FIELDS[name].other_units else 1)
+        gaps = np.abs(values[:, None] - known) - np.abs(slack) - EXACT_TOLERANCE
+        agreeing += gaps <= 0
+        differing += gaps > 0
+    is_alike = (agreeing >= 2) & (differing <= (agreeing >= FORGIVES_TYPO_FROM))
+    return bool(is_alike.any(axis=1).mean() >= MIN_ALIKE_SHARE)
 
 
 def recognise_copy(table: Table, trained: Codebook) -> PublicCopy | None:

@@ -15,9 +15,10 @@ from cardiorisk.audit.uci.public import public_patients
 from cardiorisk.clinical.fields import FIELDS, vocabulary
 from cardiorisk.clinical.headers import fields_named
 from cardiorisk.cohort.codebook import MISSING, Column
-from cardiorisk.cohort.inference import as_category, as_field, missing_codes
+from cardiorisk.cohort.inference import as_category, as_field
+from cardiorisk.cohort.missing import impossible_codes
 from cardiorisk.cohort.names import names_outcome
-from cardiorisk.common.spelling import key, word
+from cardiorisk.common.spelling import word
 from cardiorisk.tables.cells import Cells
 
 MEASUREMENTS = ("age", "resting_bp", "cholesterol", "max_heart_rate", "st_depression")
@@ -90,7 +91,7 @@ def recognise(cells: Mapping[str, Cells]) -> Recognition | None:
 
     for header, column in columns.items():
         column.codes = dict.fromkeys(
-            map(key, missing_codes(FIELDS[column.name], cells[header], column.scale)), MISSING
+            impossible_codes(FIELDS[column.name], cells[header], column.scale), MISSING
         )
     patient = np.full(rows, -1)
     patient[sample] = anchor
