@@ -127,6 +127,28 @@ def test_riley_counts_the_saved_model_and_the_report_says_what_it_is(common):
     assert linear["parameters"] == 11  # a term for each column, and two for the three wards
 
 
+def test_the_opening_says_where_the_data_overrule_the_prior(common):
+    table = private_cohort(1500)
+    study = quick(table.assign(resting_bp=table["resting_bp"] - 20 * table["disease"]))
+    assert "against the expected effect of Resting systolic pressure" in opening(study)
+    assert "expected effect" not in opening(common)
+
+
+def test_a_gap_that_moves_the_risk_is_told_and_listed_among_the_reasons():
+    table = private_cohort(800)
+    is_skipped = np.random.default_rng(0).random(800) < 0.55 - 0.4 * table["disease"]
+    table = table.assign(marker=table["marker"].mask(is_skipped))
+    study = quick(table, "ensemble", folds=2)
+    assert "learnt from whether marker was measured" in opening(study)
+    item = study.model.assess(table[is_skipped].iloc[0].drop(["disease", "marker"]))
+    assert any(each.startswith("marker was not given") for each in item["warnings"])
+    assert item["baseline"] + sum(item["contributions"].values()) == pytest.approx(
+        logit(item["risk"])
+    )
+    reasons = summarise(item, study.model)["reasons"]
+    assert "marker: not measured" in [each["label"] for each in reasons]
+
+
 def test_guideline_scores_follow_the_setting_and_never_the_prevalence(common):
     def scores(model):
         return {each["name"]: each["risk"] for each in model.assess(PATIENT)["guidelines"]}

@@ -56,6 +56,8 @@ def show_model(about: "ModelDescription") -> None:
     show(
         f"A patient is called positive from a risk of {wording.threshold_text(about['threshold'])}."
     )
+    if gaps := wording.gaps_sentence(about):
+        show(gaps)
     if about["holds_patient_rows"]:
         show(wording.HOLDS_ROWS)
     show()

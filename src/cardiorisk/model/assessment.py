@@ -74,13 +74,14 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
     assert found.contributions is not None
     values, effects = X.tolist(), found.contributions.tolist()
     figures = np.column_stack([found.risk, found.low, found.high]).tolist()
-    warnings = warnings_by_row(engine, patients)
+    warnings, gaps_read = warnings_by_row(engine, patients), engine.pipeline.gaps_read(X)
     tests, scores = candidate_tests(engine, X, found.log_odds), _guideline_scores(engine, X)
     names, beats_chance = [column.name for column in columns], engine.specification.beats_chance
 
     def assessment(row: int) -> Assessment:
         risk, low, high = figures[row]
         known = {at: value for at, value in enumerate(values[row]) if not math.isnan(value)}
+        telling = sorted([*known, *np.flatnonzero(gaps_read[row]).tolist()])
         return Assessment(
             risk=risk,
             low=None if math.isnan(low) else low,
@@ -89,7 +90,7 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
             error=None,
             outcome=outcome,
             missing=[name for at, name in enumerate(names) if at not in known],
-            contributions={names[at]: effects[row][at] for at in known},
+            contributions={names[at]: effects[row][at] for at in telling},
             warnings=warnings.get(row, []),
             beats_chance=beats_chance,
             baseline=engine.baseline,
@@ -119,11 +120,19 @@ def _unscored(error: str, outcome: str) -> UnscoredRow:
 
 
 def warnings_by_row(engine: RiskEngine, patients: NewPatients) -> dict[int, list[str]]:
-    """A model that is of no use, repairs, and values unlike those of the training patients."""
+    """A model that is of no use, repairs, gaps that are read, and values unlike training's."""
     warnings = defaultdict(list, {row: list(each) for row, each in patients.warnings.items()})
     if not engine.specification.beats_chance:
         for row in range(len(patients.matrix)):
             warnings[row].insert(0, NO_BETTER_THAN_CHANCE)
+    gaps_read = engine.pipeline.gaps_read(patients.matrix)
+    for at in engine.pipeline.gap_columns:
+        text = (
+            f"{engine.columns[at].label} was not given. This model takes that to mean that it was "
+            "not measured, which moves the risk."
+        )
+        for row in np.flatnonzero(gaps_read[:, at]).tolist():
+            warnings[row].append(text)
     X, marked = patients.matrix, engine.extrapolated(patients.matrix)
     for at in np.flatnonzero(marked.any(axis=0)).tolist():
         column, profile = engine.columns[at], engine.specification.origin.profiles[at]

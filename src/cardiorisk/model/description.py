@@ -82,6 +82,7 @@ class ModelDescription(TypedDict):
     prevalence: float
     training: TrainingDescription
     holds_patient_rows: bool
+    telling_gaps: list[str]  # the labels of the fields whose being missing moves its risks
     made_by: str
     fields: list[FieldDescription]
     tests: dict[str, PricedTest]
@@ -124,6 +125,7 @@ def describe(engine: RiskEngine) -> ModelDescription:
         prevalence=specification.prevalence,
         training=cast(TrainingDescription, training),
         holds_patient_rows=engine.pipeline.holds_rows,
+        telling_gaps=[engine.columns[at].label for at in engine.pipeline.gap_columns],
         made_by=specification.made_by,
         fields=[
             _field(column, test_of.get(at), origin.profiles[at])

@@ -5,7 +5,12 @@ from typing import TYPE_CHECKING
 from cardiorisk.common.options import option
 from cardiorisk.common.wording import counted, listed
 from cardiorisk.report.formats import METRICS, number
-from cardiorisk.report.wording import findings_sentence, named_figure, performance_sentence
+from cardiorisk.report.wording import (
+    findings_sentence,
+    gaps_sentence,
+    named_figure,
+    performance_sentence,
+)
 
 if TYPE_CHECKING:
     from cardiorisk.studies.results import StudyResult
@@ -15,8 +20,10 @@ MOST_TIED_NAMED = 4
 
 def study_conclusion(results: "StudyResult") -> list[str]:
     """The opening paragraphs, weightiest first."""
-    doubtful = results["with_doubtful"]
+    doubtful, prior = results["with_doubtful"], results["validation"]["prior"]
     cautions = [
+        prior["summary"] if prior and any(each["disagrees"] for each in prior["fields"]) else "",
+        gaps_sentence(results["model"]),
         hospitals_sentence(results),
         sample_size_sentence(results) if _is_too_small(results) else "",
         *(f"{name} failed: {why}" for name, why in results["failures"].items()),

@@ -134,7 +134,7 @@ def _frequency(risk: float, model: Model) -> str:
 def _reasons(assessment: Assessment, labels: dict[str, str]) -> list[Reason]:
     """Strongest first. Those beyond `MOST_LISTED` are summed, so that the list still adds up."""
     effects = [
-        (f"{labels[name]}: {assessment['values'][name]}", effect)
+        (f"{labels[name]}: {assessment['values'].get(name, 'not measured')}", effect)
         for name, effect in assessment["contributions"].items()
     ]
     effects.sort(key=lambda pair: -abs(pair[1]))

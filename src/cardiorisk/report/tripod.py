@@ -3,7 +3,7 @@
 from cardiorisk.common.wording import counted, listed
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.report.formats import figure
-from cardiorisk.report.wording import threshold_sentence
+from cardiorisk.report.wording import gaps_sentence, threshold_sentence
 from cardiorisk.studies.results import StudyResult, ValidationResult
 
 _TOPICS = {
@@ -50,7 +50,7 @@ def _shared_answers(
         "9a": f"The saved model's {counted(len(model['fields']), 'predictor')}.",
         "10": f"All available: {counts}.",
         "11": f"{gaps} of {len(columns)} predictors have gaps. No patient is excluded for them. "
-        + _on_gaps(model["method"]),
+        + (gaps_sentence(model) or _on_gaps(model["method"])),
         "12": "The saved model was applied unchanged. Identical rows count once in intervals.",
         "13": "No resampling or class weights, so risks keep their calibration.",
         "15": f"The probability of {model['outcome_words']['name']}. {threshold_sentence(results)}",

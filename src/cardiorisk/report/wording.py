@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cardiorisk.cohort.outcome_meaning import outcome_meaning
 from cardiorisk.common.privacy import SMALLEST_CELL
-from cardiorisk.common.wording import counted
+from cardiorisk.common.wording import counted, listed
 from cardiorisk.report.formats import METRICS, figure, number, percent
 
 if TYPE_CHECKING:
@@ -166,3 +166,12 @@ def study_conclusion(results: "StudyResult") -> list[str]:
 
 def validation_conclusion(results: "ValidationResult") -> list[str]:
     return import_module("cardiorisk.report.verdict").validation_conclusion(results)
+
+
+def gaps_sentence(about: "ModelDescription") -> str:
+    if not (labels := about["telling_gaps"]):
+        return ""
+    return (
+        f"The model also learnt from whether {listed(labels, last='or')} was measured, so it holds "
+        "only where tests are ordered as they were for its training patients."
+    )

@@ -33,6 +33,7 @@ from cardiorisk.studies.sections.learning_curve import learning_curve
 from cardiorisk.studies.sections.nbtree import whole_nbtree
 from cardiorisk.studies.sections.odds_ratios import odds_ratios
 from cardiorisk.studies.sections.ordering import ordering_policies
+from cardiorisk.studies.sections.prior import prior_check
 from cardiorisk.studies.sections.protocol import protocol
 from cardiorisk.studies.sections.sample_size import sample_size
 from cardiorisk.studies.sections.stability import stability
@@ -52,6 +53,7 @@ def run_study(
         hospitals := hospitals_held_out(study),
         learning := learning_curve(study),
         stable := stability(study),
+        prior := prior_check(study),
         doubtful := with_doubtful_columns(study),
     )
     run_analyses(analyses, study.training, run, progress)
@@ -78,6 +80,7 @@ def run_study(
             "hospitals_held_out": hospitals.result,
             "learning_curve": learning.result,
             "stability": stable.result,
+            "prior": prior.result,
             "sample_size": sample_size(study, model.result.engine.pipeline),
         },
         "cohort": baseline_table(cohort),

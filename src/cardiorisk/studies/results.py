@@ -22,6 +22,7 @@ from cardiorisk.studies.sections.importance import Importance
 from cardiorisk.studies.sections.learning_curve import LearningPoint
 from cardiorisk.studies.sections.odds_ratios import OddsRatios
 from cardiorisk.studies.sections.ordering import PolicyFigures
+from cardiorisk.studies.sections.prior import PriorCheck
 from cardiorisk.studies.sections.protocol import StudyProtocol
 from cardiorisk.studies.sections.sample_size import SampleSize
 from cardiorisk.studies.sections.stability import Stability
@@ -67,6 +68,7 @@ class InternalValidation(ClinicalValidation):
     hospitals_held_out: HospitalsHeldOut | None  # None with one hospital
     learning_curve: list[LearningPoint]  # empty in a quick study
     stability: Stability | None
+    prior: PriorCheck | None  # None unless the saved method started from expected effects
     sample_size: SampleSize
 
 
