@@ -4,7 +4,13 @@
 
 With no names every part is run, which takes about half an hour; `page` measures nothing. It needs
 Debian's `weka`. PYCARET3_PYTHON and PYCARET4_PYTHON name the interpreters of environments that
-have pycaret 3.3.2 and 4; without them those rivals are left out.
+have pycaret 3.3.2 and 4; without them those rivals are left out. AUTOGLUON_PYTHON likewise names
+one with
+AutoGluon, CatBoost, LightGBM and XGBoost. BENCHMARK_DATA is the folder that holds `other/`, with
+the
+real cohorts; by default it is shared/data beside the checkout.
+
+`speed:pool,swarm` measures only those rows of `speed.ROWS`, and keeps the others' stored results.
 """
 
 import json
@@ -31,17 +37,26 @@ def machine():
     return {"processor": name, "cores": len(os.sched_getaffinity(0)), **versions()}
 
 
-def main(names):
-    if not set(names) <= {*PARTS, "page"}:
+def measured(name, rows):
+    part = import_module(f"benchmarks.{name}")
+    if not rows:
+        return part.measure()
+    if name != "speed" or not set(rows.split(",")) <= part.ROWS.keys():
+        sys.exit(__doc__)
+    return part.measure(
+        rows.split(","), json.loads((RESULTS / "speed.json").read_text())["results"]
+    )
+
+
+def main(words):
+    asked = dict(word.partition(":")[::2] for word in words)
+    if not asked.keys() <= {*PARTS, "page"}:
         sys.exit(__doc__)
     RESULTS.mkdir(exist_ok=True)
-    for name in (each for each in PARTS if each in names):
+    for name in (each for each in PARTS if each in asked):
         print(f"Measuring {name}", flush=True)
         with TemporaryDirectory() as folder, chdir(folder):
-            results = {
-                "machine": machine(),
-                "results": import_module(f"benchmarks.{name}").measure(),
-            }
+            results = {"machine": machine(), "results": measured(name, asked[name])}
         (RESULTS / f"{name}.json").write_text(json.dumps(plain(results), indent=1) + "\n")
     write_pages({path.stem: json.loads(path.read_text()) for path in RESULTS.glob("*.json")})
 

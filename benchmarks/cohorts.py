@@ -1,15 +1,21 @@
 """Tables for benchmarks: simulated ones, and the real ones that may lie beside the checkout."""
 
+import os
+import re
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+import cardiorisk as cr
 from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.fields import FIELDS
+from cardiorisk.cohort.cohort import Cohort
 
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHARED = Path(os.environ.get("BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared/data"))
 OTHER = {
     name: SHARED / "other" / file
     for name, file in {
@@ -21,9 +27,60 @@ OTHER = {
 }
 
 
-def clinic(rows: int, seed: int, noise_columns: int = 0, surprise: float = 0.5) -> pd.DataFrame:
+class RealCohort(NamedTuple):
+    file: str
+    outcome: str  # the file's column; any value above 0 is an event
+    meaning: str  # the outcome in words, as its owner would name it
+    predictors: str = ".*"  # a pattern of the columns known at baseline
+    male_is_zero: str = ""  # the column that codes sex so
+    chose_constants: bool = True
+
+
+REAL = {
+    "acath": RealCohort(
+        "acath.csv", "sigdz", "coronary_disease", "sex|age|cad.dur|choleste", "sex", False
+    ),
+    "stroke": RealCohort("stroke.csv", "stroke", "had_stroke", "(?!id$).*", chose_constants=False),
+    "whas500": RealCohort(
+        "whas500.csv",
+        "fstat",
+        "death",
+        "age|gender|hr|sysbp|diasbp|bmi|cvd|afb|sho|chf|av3|miord|mitype",
+        "gender",
+        False,
+    ),
+    "evans": RealCohort("evans.csv", "chd", "chd", "(?!id$).*"),
+    "infarction": RealCohort(
+        "infarction.csv", "LET_IS", "death", r"(?!ID$|(R_AB|NA_R|NOT_NA)_\d_n).*"
+    ),
+    "Framingham": RealCohort("framingham.csv", "TenYearCHD", "TenYearCHD"),
+    "cardio_train": RealCohort("cardio_train.csv", "cardio", "cardio", "(?!id$).*"),
+    "BRFSS": RealCohort("brfss_2015.csv.zip", "HeartDiseaseorAttack", "heart_disease"),
+}
+FIRST_LATER_COLUMN = "FIBR_PREDS"  # of infarction; it and those after it are outcomes
+
+
+def real_cohort(name: str) -> Cohort:
+    """Its baseline columns, read as any user's table is."""
+    about = REAL[name]
+    separator = {"evans": r"\s+", "cardio_train": ";"}.get(name, ",")
+    whole = pd.read_csv(SHARED / "other" / about.file, sep=separator)
+    before = takewhile(lambda column: column != FIRST_LATER_COLUMN, whole)
+    kept = [
+        each for each in before if each != about.outcome and re.fullmatch(about.predictors, each)
+    ]
+    table = whole[kept].copy()
+    if about.male_is_zero:
+        table[about.male_is_zero] = table[about.male_is_zero].map({0: "male", 1: "female"})
+    table[about.meaning] = (whole[about.outcome] > 0).astype(int)
+    return cr.load(table, target=about.meaning, keep=kept)
+
+
+def clinic(
+    rows: int, seed: int, noise_columns: int = 0, surprise: float = 0.5, against: float = 0.0
+) -> pd.DataFrame:
     """A simulated chest-pain clinic. Each field's effect is the expected one times a random
-    factor whose log has the standard deviation `surprise`."""
+    factor whose log has the standard deviation `surprise`, reversed with probability `against`."""
     rng = np.random.default_rng(seed)
     factors = dict(zip(FIELDS, rng.lognormal(-0.2, surprise, len(FIELDS)), strict=True))
     severity = rng.normal(size=rows)
@@ -51,6 +108,10 @@ def clinic(rows: int, seed: int, noise_columns: int = 0, surprise: float = 0.5) 
         "vessels": graded(0.5, 0.1, 0.8, 1.5),
         "thallium": graded(0.6, 0.1, 0.35),
     }
+    if against:
+        factors = {
+            name: -each if rng.random() < against else each for name, each in factors.items()
+        }
     log_odds = sum(factors[name] * EFFECTS[name].at(each) for name, each in values.items())
     table = pd.DataFrame(
         {

@@ -23,18 +23,12 @@ from cardiorisk.selection import ExhaustiveSelector, GeneticSelector, PSOSelecto
 
 CORES = len(os.sched_getaffinity(0))
 RIVALS = ROOT / "benchmarks" / "rivals"
+REFITTING = "refitting for every subset and fold"
 FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
 
 
-def row(work, rival, ours, theirs, target, note=""):
-    return {
-        "work": work,
-        "rival": rival,
-        "ours": ours,
-        "theirs": theirs,
-        "target": target,
-        "note": note,
-    }
+def row(work, rival, ours, theirs, note=""):
+    return {"work": work, "rival": rival, "ours": ours, "theirs": theirs, "note": note}
 
 
 def nested_study():
@@ -57,10 +51,9 @@ def nested_study():
     note = f"mean AUROC {our_auroc:.4f} against {their_auroc:.4f}"
     yield row(
         "Nested 10 × 5-fold study of seven classifiers on Cleveland, whole process",
-        "GridSearchCV in cross_val_score",
+        "scikit-learn refitting every setting with GridSearchCV",
         ours.seconds,
         theirs.seconds,
-        10,
         note,
     )
 
@@ -97,7 +90,7 @@ def pycaret():
                 cores=cores,
             ).seconds
         )
-        yield row(work, rival, ours.seconds, theirs, 2)
+        yield row(work, rival, ours.seconds, theirs)
 
 
 def pool():
@@ -107,28 +100,40 @@ def pool():
         "the same study on joblib's `Parallel`",
         process(*CARDIORISK, *study, times=5).seconds,
         process(sys.executable, RIVALS / "joblib_pool.py", *study, times=5).seconds,
-        1.1,
     )
 
 
-def searches():
+def _search(work, selector, rival, adapter, times=1):
     table = bundled("statlog")
     X, y = table.drop(columns="num").to_numpy(), table["num"].to_numpy()
-    for work, rival, adapter, selector in (
-        ("Particle swarm, 30 × 100", "pyswarms", "swarm", PSOSelector(NaiveBayes(), cv=FOLDS)),
-        (
-            "Genetic search, 30 × 40",
-            "sklearn-genetic-opt",
-            "genetic",
-            GeneticSelector(NaiveBayes(), cv=FOLDS, population_size=30, n_generations=40),
-        ),
-        ("Exhaustive search", "mlxtend", "exhaustive", ExhaustiveSelector(NaiveBayes(), cv=FOLDS)),
-    ):
-        ours, _ = call(lambda selector=selector: selector.fit(X, y), times=21)
-        search = import_module(f"benchmarks.rivals.{adapter}").search
-        theirs, score = call(lambda search=search: search(X, y, FOLDS))
-        note = f"best accuracy {selector.best_score_:.1%} against {score:.1%}"
-        yield row(f"{work}, naive Bayes, 10-fold, Statlog", rival, ours, theirs, 1000, note)
+    ours, _ = call(lambda: selector.fit(X, y), times=21)
+    search = import_module(f"benchmarks.rivals.{adapter}").search
+    theirs, score = call(lambda: search(X, y, FOLDS), times)
+    note = f"best accuracy {selector.best_score_:.1%} against {score:.1%}"
+    yield row(f"{work}, naive Bayes, 10-fold, Statlog", rival, ours, theirs, note)
+
+
+def vectorised_swarm():
+    rival = "pyswarms with a hand-vectorised fitness that refits nothing"
+    selector = PSOSelector(NaiveBayes(), cv=FOLDS)
+    return _search("Particle swarm, 30 × 100", selector, rival, "vectorised_swarm", times=21)
+
+
+def swarm():
+    selector = PSOSelector(NaiveBayes(), cv=FOLDS)
+    return _search("Particle swarm, 30 × 100", selector, f"pyswarms {REFITTING}", "swarm")
+
+
+def genetic():
+    selector = GeneticSelector(NaiveBayes(), cv=FOLDS, population_size=30, n_generations=40)
+    return _search(
+        "Genetic search, 30 × 40", selector, f"sklearn-genetic-opt {REFITTING}", "genetic"
+    )
+
+
+def exhaustive():
+    selector = ExhaustiveSelector(NaiveBayes(), cv=FOLDS)
+    return _search("Exhaustive search", selector, f"mlxtend {REFITTING}", "exhaustive")
 
 
 def nbtree():
@@ -141,7 +146,6 @@ def nbtree():
         "WEKA",
         ours,
         theirs,
-        3,
         "ours in a running process; WEKA's includes starting Java",
     )
 
@@ -162,7 +166,7 @@ def nbtree():
         f"{leaves} leaves against {their_leaves}; "
         f"held-out accuracy {accuracy:.1%} against {their_accuracy:.1%}"
     )
-    yield row("NBTree, one deep fit on 50,000 rows", "WEKA", seconds, their_seconds, 3, note)
+    yield row("NBTree, one deep fit on 50,000 rows", "WEKA", seconds, their_seconds, note)
 
 
 def predictions():
@@ -178,14 +182,12 @@ def predictions():
         rival,
         call(lambda: model.risk(patient), times=501)[0],
         theirs,
-        10,
     )
     yield row(
         "One patient, `model.predict`",
         rival,
         call(lambda: model.predict(frame), times=501)[0],
         theirs,
-        10,
         "a DataFrame in and out, with interval, next test and warnings",
     )
 
@@ -201,23 +203,40 @@ def predictions():
         rival,
         ours.seconds,
         process(*script, json.dumps(patient), times=9).seconds,
-        2,
     )
 
     header, rows = clinic(500_000, 0).to_csv(index=False).split("\n", 1)
     Path("long.csv").write_text(f"{header}\n{rows * 10}")
     ours = process(*CARDIORISK, "predict", "long.csv", "--out", "ours.csv")
-    note = f"{ours.megabytes:,.0f} MB (target 500); ours checks each cell and adds eight columns"
+    note = f"{ours.megabytes:,.0f} MB; ours checks each cell and adds eight columns"
     yield row(
         "`cardiorisk predict`, 5 million rows",
         rival,
         ours.seconds,
         process(*script, "long.csv", "theirs.csv").seconds,
-        2,
         note,
     )
 
 
-def measure(parts=(nested_study, pycaret, pool, searches, nbtree, predictions)):
+ROWS = {
+    each.__name__: each
+    for each in (
+        nested_study,
+        pycaret,
+        pool,
+        vectorised_swarm,
+        swarm,
+        genetic,
+        exhaustive,
+        nbtree,
+        predictions,
+    )
+}
+
+
+def measure(names=ROWS, stored=()):
+    """Measure the rows with these names, and keep the `stored` results of the others."""
     clean_table(cr.load("cleveland")).to_csv("cleveland.csv", index=False)
-    return [each for part in parts for each in part()]
+    rows = [each for each in stored if each["name"] not in names]
+    rows += [{"name": name} | each for name in names for each in ROWS[name]()]
+    return sorted(rows, key=lambda each: list(ROWS).index(each["name"]))

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegressionCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -16,23 +16,33 @@ def prepared(X, classifier):
     columns = make_column_transformer(
         (
             make_pipeline(
-                SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()
+                SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
+                StandardScaler(),
             ),
             numbers,
         ),
-        (
-            make_pipeline(
-                SimpleImputer(strategy="most_frequent", keep_empty_features=True), encoder
-            ),
-            categories,
-        ),
+        (encoder, categories),  # a gap is a category of its own
     )
     return make_pipeline(columns, classifier)
 
 
+def _logistic(X):
+    tuned = LogisticRegressionCV(
+        Cs=np.logspace(-3, 3, 7),
+        l1_ratios=(0,),
+        cv=5 if len(X) < 10_000 else 3,
+        scoring="neg_log_loss",
+        solver="newton-cholesky",
+        use_legacy_attributes=False,
+    )
+    return prepared(X, tuned)
+
+
 def _forest(X):
-    leaf = 3 if len(X) < 1000 else 20
-    return prepared(X, RandomForestClassifier(200, min_samples_leaf=leaf, random_state=0))
+    leaf = 3 if len(X) < 2000 else 20
+    bag = 30_000 if len(X) > 30_000 else None
+    forest = RandomForestClassifier(200, min_samples_leaf=leaf, max_samples=bag, random_state=0)
+    return prepared(X, forest)
 
 
 def _boosting(X):
@@ -48,7 +58,7 @@ def _boosting(X):
 
 
 LEARNERS = {
-    "logistic": lambda X: prepared(X, LogisticRegression(max_iter=1000)),
+    "logistic": _logistic,
     "forest": _forest,
     "boosting": _boosting,
 }

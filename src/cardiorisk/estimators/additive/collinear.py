@@ -1,4 +1,4 @@
-"""Room for strong, opposed effects of columns that nearly repeat each other (9).
+"""Room for strong, opposed effects of columns that nearly repeat each other (8a).
 
 A column and its product with another can have large slopes that nearly cancel. Independent priors
 on the slopes would shrink that difference away, although it moves the log-odds only modestly.

@@ -1,4 +1,4 @@
-"""MacKay's (1992) evidence update, which widens the prior where the data insist: (12)-(14)."""
+"""MacKay's (1992) evidence update, which widens the prior where the data insist: (11)-(13)."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ MOST_POOLED_RATIO = 10  # to its variance, so that one strong column does not wi
 
 
 class Evidence(NamedTuple):
-    """The log marginal likelihood's slope and curvature in the main terms' prior mean (12)."""
+    """The log marginal likelihood's slope and curvature in the main terms' prior mean (11)."""
 
     slope: np.ndarray
     curvature: np.ndarray
@@ -41,13 +41,13 @@ def updated_variances(prior: Prior, evidence: Evidence) -> np.ndarray:
         # Many idle columns show that the next is probably idle too.
         these = kinds == kind
         total = determined[these].sum() + HYPERPRIOR_WEIGHT
-        pooled = (capped[these].sum() + HYPERPRIOR_WEIGHT) / total  # (13)
-        variances[these] = (squares[these] + weight * pooled) / (determined[these] + weight)  # (14)
+        pooled = (capped[these].sum() + HYPERPRIOR_WEIGHT) / total  # (12)
+        variances[these] = (squares[these] + weight * pooled) / (determined[these] + weight)  # (13)
     return variances
 
 
 def _component_statistics(prior: Prior, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
-    """Each component's squared posterior mean, and its well-determined parameters (12)."""
+    """Each component's squared posterior mean, and its well-determined parameters (11)."""
     squares, determined = np.zeros((2, len(prior.components)))
     for at, each in enumerate(prior.components):
         terms, loadings = each.terms, each.loadings

@@ -125,7 +125,7 @@ class Prior:
         return mean, precision
 
     def add_contrasts(self, directions: np.ndarray) -> None:
-        """Give each row of `directions`, which spans all the main terms, a component (9)."""
+        """Give each row of `directions`, which spans all the main terms, a component (8a)."""
         self.components += [
             VarianceComponent(0, CONTRAST_SD * each[:, None], "contrast") for each in directions
         ]

@@ -1,4 +1,4 @@
-"""How far the expected effects apply, as a whole and field by field: (15), (16)."""
+"""How far the expected effects apply, as a whole and field by field: (13a), (13b)."""
 
 import numpy as np
 from scipy.special import expit, logit, softmax
@@ -16,7 +16,7 @@ SET_ASIDE_BELOW = 0.5  # trust: the expected effect more probably does not apply
 
 
 def updated_trust(prior: Prior, evidence: Evidence) -> np.ndarray:
-    """For each field, the posterior probability that its expected effect applies (16)."""
+    """For each field, the posterior probability that its expected effect applies (13b)."""
     mean = prior.mean
     log_factors = np.array(
         [
@@ -57,7 +57,7 @@ def _log_bayes_factor(
 
 
 def log_evidence_change(evidence: Evidence, shift: np.ndarray, widening: np.ndarray) -> float:
-    """What the log marginal likelihood gains when these are added to the prior's moments (15)."""
+    """What the log marginal likelihood gains when these are added to the prior's moments (13a)."""
     slope = evidence.slope - evidence.curvature @ shift
     ratio = np.eye(len(shift)) + widening @ evidence.curvature
     moved = shift @ (evidence.slope + slope)
