@@ -87,7 +87,7 @@ def test_bad_rows_are_marked_and_the_rest_scored(cli):
     )
     result = cli("predict", "new.csv", "--out", "out.csv", "--json")
     assert result.code == 2
-    assert "Row 2: age is '580': expected a number from 15 to 115 years." in result.err
+    assert "Row 2: age is '580': expected a number from 0 to 122 years." in result.err
     assert [each["risk"] is None for each in result.json] == [False, True, True, True, False]
     scored = pd.read_csv("out.csv", dtype=str)
     assert scored["id"].tolist() == ["007", "8", "9", "10", "11"]

@@ -89,7 +89,7 @@ def test_a_bad_value_hides_the_risk_and_an_odd_one_warns(page):
     expect(page.locator("#warnings")).to_contain_text("unlike the training patients")
     age.fill("580")
     expect(page.locator("#answer")).to_be_hidden()
-    expect(age).to_have_accessible_description(re.compile("15 to 115"))
+    expect(age).to_have_accessible_description(re.compile("0 to 122"))
     assert serious_violations(page) == []
 
 

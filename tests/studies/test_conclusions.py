@@ -234,7 +234,7 @@ def test_validate_names_another_outcome_and_absent_predictors(common, cli):
     table.drop(columns="marker").to_csv("new.csv", index=False)
     shown = cli("validate", "new.csv", "--model", "trained", "--target", "died").out
     assert "gives the risk of disease, but is judged here on death" in shown
-    assert "marker" in shown
+    assert "lack 1 of its 10 predictors, which count as unknown: marker" in shown
 
 
 def test_recalibrate_says_what_it_left_alone_and_cross_validates_the_gain(common, cli):

@@ -45,7 +45,7 @@ def test_public_training_patients_are_no_external_test(cleveland):
 
 
 def test_a_column_in_other_codes_stops_the_validation():
-    with pytest.raises(cr.InputError, match=r"cannot read .* of sex.*`codebook`"):
+    with pytest.raises(cr.InputError, match=r"(?s)Which code is male in 'sex'.*`codebook`"):
         cr.validate(NEW, positive=2)
 
 

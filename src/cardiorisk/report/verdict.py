@@ -19,19 +19,18 @@ if TYPE_CHECKING:
 
 MOST_ABSENT_NAMED = 12
 FEWEST_FOR_A_FIRM_VERDICT = 100  # patients of each outcome (Vergouwe 2005; Collins 2016)
+_TOLD_ELSEWHERE = ("not-external", "other-outcome", "absent-columns")
 
 
 def validation_conclusion(results: "ValidationResult") -> list[str]:
     """The verdict, and then its grounds."""
-    told: tuple[str, ...] = ("not-external", "other-outcome")
-    told += ("absent-columns",) if results["absent_predictors"] else ()
     paragraphs = [
         _verdict(results),
         _discrimination(results),
         _differences(results),
         _calibration(results),
         performance_sentence(results["metrics"], results),
-        findings_sentence(results, leave_out=told),
+        findings_sentence(results, leave_out=_TOLD_ELSEWHERE),
     ]
     return [each for each in paragraphs if each]
 

@@ -21,6 +21,7 @@ from cardiorisk.resampling.plans import stratified_folds
 from cardiorisk.studies.config import StudyConfig
 from cardiorisk.studies.context import StudyContext, run_analyses
 from cardiorisk.studies.predictions import predictions_table
+from cardiorisk.studies.rare_categories import without_rare_categories
 from cardiorisk.studies.results import StudyResult, cohort_summary
 from cardiorisk.studies.sections.baseline import baseline_table
 from cardiorisk.studies.sections.clinical import clinical_validation
@@ -43,6 +44,7 @@ def run_study(
     cohort: Cohort, config: StudyConfig, run: Runner, progress: bool
 ) -> tuple[StudyResult, pd.DataFrame, Model]:
     """The figures, the held-out predictions and the model."""
+    cohort = without_rare_categories(cohort)
     study = _compare_methods(cohort, config, run, progress)
     analyses = (
         model := final_model(study),

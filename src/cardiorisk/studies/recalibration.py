@@ -36,7 +36,7 @@ def fit_to_outcomes(
     data: CohortSource, model: Model, options: ReadingOptions
 ) -> tuple[Model, list[Finding]]:
     """The recalibrated model, and what the audit found in the local table."""
-    cohort, held, digest, *_ = scored_cohort(data, model, options)
+    cohort, held, digest, _ = scored_cohort(data, model, options)
     risk, rarer = held.risks[model.specification.method], min(held.outcome.distinct(held.group))
     log_odds, with_slope = logit(risk, MARGIN), rarer >= FEWEST_FOR_A_SLOPE
     line = _line(held, log_odds, with_slope)

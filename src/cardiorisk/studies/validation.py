@@ -37,8 +37,7 @@ def run_validation(
     if stated is not None:
         check_threshold(stated)
         threshold = Threshold(risk=stated, rule="stated")
-    absent: list[list[str]]
-    cohort, held, _, *absent = scored_cohort(data, model, options)
+    cohort, held, _, absent = scored_cohort(data, model, options)
     if cohort.patients < SMALLEST_CELL:
         raise InputError(
             f"Validating needs at least {SMALLEST_CELL} patients, and this table has "
@@ -58,7 +57,7 @@ def run_validation(
         "miscalibration": miscalibration(metrics),
         "recalibrate_command": _advice(cohort, model, options) if found == "recalibrate" else "",
         "model_name": _model_name(model),
-        "absent_predictors": absent[0] if absent else [],
+        "absent_predictors": absent,
         "own_study": _own_study(model, threshold.risk),
         "is_external": not any(each.code == "not-external" for each in cohort.findings),
         "metrics": metrics,
