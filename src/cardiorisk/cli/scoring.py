@@ -114,6 +114,7 @@ def _score_blocks(
         json_streams = [each for each in (as_json and sys.stdout, is_json_file and file) if each]
         csv_stream = None if is_json_file else file or (None if as_json else sys.stdout)
         for table, patients in blocks:
+            patients.raise_questions()
             log_findings(patients.findings)
             for row in sorted(patients.errors)[: max(MOST_ERRORS_TOLD - errors, 0)]:
                 log(f"Row {rows + row + 1}: {patients.error(row)}")
