@@ -34,6 +34,7 @@ def test_the_training_table_is_no_external_test(own):
     result = cr.validate(TRAINING.iloc[::-1, ::-1], own)
     assert not result.results["is_external"]
     assert "not an external test" in result.report
+    assert "The model holds here" not in result.report
 
 
 def test_public_training_patients_are_no_external_test(cleveland):
@@ -104,3 +105,10 @@ def test_dropping_a_column_does_not_make_the_training_table_external(own):
 def test_a_model_refitted_to_another_outcome_takes_its_name():
     table = private_cohort().rename(columns={"disease": "TenYearCHD"})
     assert cr.recalibrate(table).outcome == "TenYearCHD = 1"
+
+
+def test_a_handful_of_patients_gets_no_verdict_and_fewer_get_no_report(own):
+    few = pd.concat([NEW[NEW["disease"] == each][:3] for each in (1, 2)])
+    assert cr.validate(few, own).results["verdict"] == "undecided"
+    with pytest.raises(cr.InputError, match="at least 5 patients"):
+        cr.validate(few[1:5], own)

@@ -106,7 +106,8 @@ def _saved_model(results: "StudyResult") -> str:
 
 
 def _audit(results: "StudyResult") -> str:
-    text = findings_sentence(results, leave_out=("as-is",))
+    # Riley's sentence tells of a small cohort, and counts the parameters of the model saved.
+    text = findings_sentence(results, leave_out=("as-is", "few-events"))
     if any(each["code"] == "as-is" for each in results["findings"]):
         as_is = option("as_is", True)
         text = f"The file was not repaired ({as_is}), so these figures may be inflated. {text}"

@@ -46,7 +46,9 @@ def _verdict(results: "ValidationResult") -> str:
         "undecided": "These patients are too few to tell whether the model holds.",
     }[results["verdict"]]
     rarer = min(results["events"], results["patients"] - results["events"])
-    if results["verdict"] == "holds" and rarer < FEWEST_FOR_A_FIRM_VERDICT:
+    if results["verdict"] == "holds" and not results["is_external"]:
+        text = "The model fits these patients, which cannot show that it holds for others."
+    elif results["verdict"] == "holds" and rarer < FEWEST_FOR_A_FIRM_VERDICT:
         text += (
             f" With under {FEWEST_FOR_A_FIRM_VERDICT} patients of each outcome, a moderate error "
             "could go unseen."
