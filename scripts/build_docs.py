@@ -61,7 +61,7 @@ def papers_table():
 
 
 if __name__ == "__main__":
-    fill("docs/data.md", "fields", fields_table())
+    fill("docs/fields.md", "fields", fields_table())
     fill("docs/recommended.md", "effects", effects_table())
     if "papers" in sys.argv:
         fill("docs/papers.md", "papers", papers_table())

@@ -153,7 +153,7 @@ _ALL = (
     ),
     Field(
         "st_depression", "ST depression on exercise", "exercise_ecg", "oldpeak stdep",
-        unit="mm", possible=(-10, 15), plausible=(-5, 10), usual=(0, 5), exceeds=1,
+        unit="mm", possible=(-8, 15), plausible=(-5, 10), usual=(0, 5), exceeds=1,
         other_units={"mV": 10},
     ),
     Field(

@@ -243,7 +243,7 @@ class Column(BaseModel):
             return value, ""
         if number in _LIKELY_CODES:
             raise Unreadable(
-                "it looks like a code for a missing value; if it is real, type the unit after it"
+                "expected a measurement, not a code for none; if it is real, type the unit after it"
             )
         has_rival = self._unit_hint or self.scale != 1
         return value, f"is read as {self.show(value)}{self._unit_hint}" if has_rival else ""

@@ -56,6 +56,8 @@ def missing_keys(
 def codes_apart(values: np.ndarray, counts: np.ndarray, field: Field | None = None) -> list[float]:
     """The codes among a column's distinct numbers, which are in order, with their counts."""
     is_suspect = np.isin(values, _SUSPECTS)
+    if np.isin([-3, -2, -1, 0], values).all():  # the scale itself runs below zero
+        is_suspect &= ~np.isin(values, range(-9, 0))
     if not is_suspect.any() or (~is_suspect).sum() < 2:
         return []
     ordinary = np.flatnonzero(~is_suspect)
@@ -65,7 +67,7 @@ def codes_apart(values: np.ndarray, counts: np.ndarray, field: Field | None = No
         values[at]
         for at in np.flatnonzero(is_suspect).tolist()
         if (
-            _is_code_below(values[at], counts[at], rest)
+            _is_code_below(values[at], counts[at], rest, values)
             if at < body.start
             else _is_code_above(values[at], counts[at], rest, rows, field)
             if at >= body.stop
@@ -78,15 +80,19 @@ def codes_apart(values: np.ndarray, counts: np.ndarray, field: Field | None = No
     return [code for code in codes if not (runs_on and code in ANSWER_CODES)]
 
 
-def _is_code_below(code: float, count: int, rest: np.ndarray) -> bool:
+def _is_code_below(code: float, count: int, rest: np.ndarray, values: np.ndarray) -> bool:
     if code > 0:
         return False
     if rest[0] < 0:
         return bool(rest[0] - code > 2 * np.ptp(rest))
-    if code <= -7 or rest[0] > np.ptp(rest) / 4 > 0.25:
+    has_tail = ((values > -7) & (values < -1)).any()
+    if code < -9 or rest[0] > np.ptp(rest) / 4 > 0.25:
         return True
+    if code <= -7:
+        return not has_tail or count >= MIN_SPIKE_ROWS
     # A real scale that reaches -1 or -2 is short, or thins out on the way.
-    return len(rest) > 2 * MIN_SCALE_VALUES and count >= 2 * MIN_SPIKE_ROWS and code == -1
+    is_long = len(rest) > 2 * MIN_SCALE_VALUES
+    return code == -1 and is_long and count >= 2 * MIN_SPIKE_ROWS and not has_tail
 
 
 def _is_code_above(

@@ -128,7 +128,7 @@ class Review:
         if not codes:
             return column
         codes.sort(key=lambda text: (len(text), text))
-        inherited = [text for text in codes if _is_inherited(column, text)]
+        inherited = [text for text in codes if is_inherited(column, text)]
         if inherited and "0" in codes and "0" not in column.codes and _says_no(column, "0"):
             # The training file had no 0, so this is not its coding.
             column, inherited = _without(column, [*filter(is_number, column.codes)]), []
@@ -212,7 +212,7 @@ def _is_word(cell: object) -> bool:
     return isinstance(cell, str) and cell[:1].isalpha()
 
 
-def _is_inherited(column: Column, code: str) -> bool:
+def is_inherited(column: Column, code: str) -> bool:
     """Whether only the training file says what this number means."""
     if code not in column.codes:
         return not column.is_field and code in column.categories and bool(fields_named(column.name))

@@ -28,6 +28,7 @@ from cardiorisk.model.model import Model
 from cardiorisk.model.reading import new_intake
 from cardiorisk.resampling.plans import SplitPlan
 from cardiorisk.studies.ignored import ALREADY_READ, refuse_options
+from cardiorisk.studies.reversed_codes import reversed_codes
 from cardiorisk.tables.formats import TableSource
 from cardiorisk.tables.table import Table
 
@@ -58,6 +59,10 @@ def scored_cohort(
     X = patients.matrix[rows]
     if np.isnan(X).all():
         raise InputError("These patients have none of the model's fields.")
+    if not options.codebook and not cohort.codebook.public:
+        matches = model.reader.match(tuple(table.frame), proven).columns
+        if questions := list(reversed_codes(model, table, matches, X, cohort.y.to_numpy())):
+            raise QuestionsError(questions)
     held = SplitPlan.all_as_test(len(cohort.y)).held_out(TrainingSet.of(cohort))
     held.risks[model.specification.method] = expit(model.log_odds(X))
     whole = patients
