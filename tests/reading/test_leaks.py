@@ -1,0 +1,180 @@
+"""Leaks are planted under random names, so only their structure can show them."""
+
+import leaky
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import nchypergeom_fisher
+from simulated import codes, private_cohort
+
+import cardiorisk as cr
+from cardiorisk.audit.leaks import one_way
+
+COHORTS = 40
+TABLE = private_cohort(400)
+Y = TABLE["disease"].to_numpy()
+ALARMS = {"outcome-leak", "follow-up-column", "later-column", "near-perfect"}
+ALARMS |= {"interpolated-rows", "patient-id"}
+
+
+def generators(count):
+    return (np.random.default_rng([12, seed]) for seed in range(count))
+
+
+def doubted(cohort):
+    return {each.column.source: each.reason for each in cohort.doubtful}
+
+
+@pytest.mark.parametrize("kind", ["copy", "subset", "filled_in", "joint", "follow_up"])
+def test_a_planted_leak_is_found(kind):
+    found = []
+    for rng in generators(COHORTS):
+        table, names = getattr(leaky, f"plant_{kind}")(rng, leaky.clean_cohort(rng))
+        found.append(not set(names) & set(cr.load(table).X))
+    assert np.mean(found) >= 0.95
+
+
+def test_planted_visits_are_grouped_and_people_counted():
+    found = []
+    for rng in generators(COHORTS):
+        people = leaky.clean_cohort(rng, rows=int(rng.choice([100, 300])))
+        table, [name] = leaky.plant_visits(rng, people)
+        cohort = cr.load(table)
+        counts = (cohort.patients, cohort.events, len(cohort.y))
+        expected = (len(people), people["outcome"].sum(), len(table))
+        found.append(cohort.codebook.patient_id == name and counts == expected)
+    assert np.mean(found) >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("is_rounded", "is_shuffled", "least"),
+    [(False, True, 0.97), (True, False, 0.95), (True, True, 0.75)],
+)
+def test_interpolated_rows_are_left_out(is_rounded, is_shuffled, least):
+    made_up, real = [], []
+    for rng in generators(10):
+        table, is_made_up = leaky.oversampled(rng, is_rounded, is_shuffled)
+        is_left_out = ~np.isin(np.arange(len(table)), cr.load(table).rows)
+        made_up.append(is_left_out[is_made_up].mean())
+        real.append(is_left_out[~is_made_up].mean())
+    assert np.mean(made_up) >= least
+    assert np.mean(real) < 0.005
+    assert len(cr.load(table, trust_rows=True).y) >= len(table) - 5  # rounding makes a few copies
+
+
+def test_clean_cohorts_raise_no_alarm_and_keep_every_cell():
+    alarms = []
+    for rng in generators(150):
+        table = leaky.clean_cohort(rng)
+        cohort = cr.load(table)
+        alarms.append(bool(codes(cohort) & ALARMS))
+        if not alarms[-1]:
+            numbers = table.drop(columns="outcome").select_dtypes("number").iloc[cohort.rows]
+            np.testing.assert_array_equal(cohort.X[list(numbers)].astype(float), numbers)
+    assert np.mean(alarms) < 0.02
+
+
+@pytest.mark.parametrize("counts", [(30, 0, 200, 120), (90, 1, 90, 60), (12, 0, 40, 9)])
+def test_the_cliff_is_fishers_noncentral_test(counts, monkeypatch):
+    run, slips, band, others = counts
+    law = nchypergeom_fisher(run + band, slips + others, run, 1 / one_way.STRONG_ODDS_RATIO)
+    for factor in (0.99, 1.01):
+        monkeypatch.setattr(one_way, "SIGNIFICANCE", factor * law.cdf(slips))
+        assert one_way._is_cliff(*counts) == (factor > 1)
+
+
+def test_two_flags_that_say_nothing_alone_are_found_together():
+    first = np.random.default_rng(0).integers(2, size=400)
+    cohort = cr.load(TABLE.assign(a=first, b=first ^ Y))
+    assert doubted(cohort) == {"a": "jointly", "b": "jointly"}
+
+
+def test_a_near_perfect_score_of_many_columns_is_a_warning():
+    rng = np.random.default_rng(0)
+    table = TABLE.assign(**{f"m{at}": rng.normal(0.9 * Y) for at in range(25)})
+    cohort = cr.load(table)
+    assert "near-perfect" in codes(cohort)
+    assert not cohort.doubtful
+
+
+def test_other_outcomes_on_the_same_clock_are_no_predictors():
+    rng = np.random.default_rng(0)
+    other = (rng.random(400) < 0.3) * 1
+    days = {
+        name: np.where(event, rng.integers(1, 3650, 400), 3650)
+        for name, event in {"t1": Y, "t2": other}.items()
+    }
+    cohort = cr.load(TABLE.assign(**days, e2=other))
+    assert doubted(cohort) == {"t1": "follow-up", "t2": "later", "e2": "later"}
+
+
+def test_a_stay_that_starts_with_follow_up_comes_later_and_a_delay_before_it_does_not():
+    rng = np.random.default_rng(0)
+    spans = {"a": np.where(Y, rng.integers(1, 900, 400), 900), "b": rng.integers(1, 20, 400)}
+    spans["c"] = rng.integers(1, 20, 400)
+    start = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(700, size=400), unit="D")
+    dates = {
+        f"d{at}": (start + pd.to_timedelta(days, unit="D")).strftime("%d/%m/%Y")
+        for at, days in enumerate([0 * Y, spans["a"], spans["b"], -spans["c"]])
+    }
+    assert doubted(cr.load(TABLE.assign(**spans, **dates))) == {"a": "follow-up", "b": "later"}
+
+
+MARKED = TABLE.assign(troponin=np.exp(np.random.default_rng(0).normal(4.0 * Y)).round(2))
+
+
+def test_one_option_keeps_a_doubtful_column():
+    cohort = cr.load(MARKED)
+    assert "trust='troponin'" in cohort.findings[0].done
+    np.testing.assert_array_equal(cohort.doubtful[0].values, MARKED["troponin"])
+    trusted = cr.load(MARKED, trust="troponin")
+    assert (list(trusted.X), trusted.findings) == ([*cohort.X, "troponin"], [])
+    assert list(cr.load(MARKED, keep="age,troponin").X) == ["age", "troponin"]
+
+
+def test_a_study_gives_the_figure_that_trusting_the_columns_would():
+    options = {"methods": "logistic", "save": "logistic", "folds": 3, "repeats": 1}
+    options |= {"quick": True, "jobs": 1}
+    results = cr.study(MARKED, **options).results
+    trusted = cr.study(MARKED, trust="troponin", **options).results
+    with_it = results["with_doubtful"]["auroc"]["value"]
+    assert with_it == pytest.approx(trusted["methods"]["logistic"]["auroc"]["value"], abs=1e-9)
+    assert with_it > results["methods"]["logistic"]["auroc"]["value"] + 0.05
+    assert trusted["with_doubtful"] is None
+
+
+def test_copies_of_rows_do_not_make_a_measurement_an_id():
+    table = TABLE.assign(count=np.random.default_rng(0).integers(100, 900, 400))
+    cohort = cr.load(pd.concat([table, table]).assign(row=range(800)))
+    assert (cohort.patient_id, cohort.patients) == (None, 400)
+
+
+def test_hospitals_that_each_count_from_one_have_different_patients():
+    table = TABLE.assign(id=TABLE.index % 200, hospital=np.repeat(["A", "B"], 200))
+    assert cr.load(table).patients == 400
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "patients", "left_out"),
+    [
+        ("framingham.csv", None, 4240, ""),
+        ("evans.csv", None, 609, ""),
+        ("stroke.csv", "stroke", 5110, ""),
+        ("acath.csv", "sigdz", 3504, "tvdlm"),
+        ("whas500.csv", "fstat", 500, "los dstat lenfol"),
+        (
+            "framingham_visits.csv.gz",
+            "DEATH",
+            4434,
+            "TIME ANGINA HOSPMI MI_FCHD ANYCHD STROKE CVD HYPERTEN TIMEAP TIMEMI TIMEMIFC "
+            "TIMECHD TIMESTRK TIMECVD TIMEDTH TIMEHYP",
+        ),
+    ],
+)
+def test_real_cohorts(shared, name, target, patients, left_out):
+    path = shared / "other" / name
+    if target:
+        with pytest.raises(cr.InputError, match=f"target='{target}'"):
+            cr.load(path)
+    cohort = cr.load(path, target=target)
+    assert (cohort.patients, list(doubted(cohort))) == (patients, left_out.split())
