@@ -1,12 +1,14 @@
 """Clean cohorts with awkward but honest columns, and ways to plant a leak in one.
 
 Each `plant_*` takes a generator and a clean table, and returns the table with the leak and the
-names of the columns that should be found.
+names of the columns that should be found. Run as a script, this prints the rates in docs/data.md.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+
+import cardiorisk as cr
 
 
 def random_name(rng):
@@ -178,3 +180,59 @@ def oversampled(rng, is_rounded, is_shuffled=False):
     table["outcome"] = np.append(y * 1, np.ones(len(made), dtype=int))
     order = rng.permutation(len(table)) if is_shuffled else np.arange(len(table))
     return table.iloc[order], order >= rows
+
+
+def is_found(kind, rng):
+    """Whether the audit finds one leak of this kind, in a fresh cohort."""
+    people = clean_cohort(rng)
+    table, names = PLANTERS[kind](rng, people)
+    cohort = cr.load(table)
+    if kind != "visits":
+        return set(names) <= {each.column.source for each in cohort.doubtful}
+    counts = (cohort.codebook.patient_id, cohort.patients, cohort.events)
+    return counts == (*names, len(people), people["outcome"].sum())
+
+
+def is_alarmed(cohort):
+    return any(finding.code in ALARMS for finding in cohort.findings)
+
+
+def shares_left_out(rng, is_rounded, is_shuffled):
+    """Of a fresh oversampled table's made-up rows, and of its real ones."""
+    table, is_made_up = oversampled(rng, is_rounded, is_shuffled)
+    is_left_out = ~np.isin(np.arange(len(table)), cr.load(table).rows)
+    return is_left_out[is_made_up].mean(), is_left_out[~is_made_up].mean()
+
+
+def generators(series, count):
+    return (np.random.default_rng([series, seed]) for seed in range(count))
+
+
+PLANTERS = {
+    "copy": plant_copy,
+    "subset": plant_subset,
+    "filled-in": plant_filled_in,
+    "joint": plant_joint,
+    "follow-up": plant_follow_up,
+    "visits": plant_visits,
+}
+ALARMS = {
+    "outcome-leak",
+    "follow-up-column",
+    "later-column",
+    "near-perfect",
+    "interpolated-rows",
+    "patient-id",
+}
+
+if __name__ == "__main__":
+    FRESH = 77  # a series of seeds that set no threshold
+    for kind in PLANTERS:
+        print(kind, np.mean([is_found(kind, rng) for rng in generators(FRESH, 200)]))
+    for how in ((False, False), (False, True), (True, False), (True, True)):
+        shares = np.array([shares_left_out(rng, *how) for rng in generators(FRESH, 50)])
+        print("rounded, shuffled:", how, np.mean(shares[:, 0] > 0), shares.mean(axis=0))
+    print(
+        "alarms",
+        np.mean([is_alarmed(cr.load(clean_cohort(rng))) for rng in generators(FRESH, 600)]),
+    )

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardiorisk.clinical.headers import fields_named
 from cardiorisk.common.patterns import row_patterns
 from cardiorisk.tables.cells import Cells
 
 MOST_COLUMNS, MOST_PAIRS = 40, 400  # enough to measure a distance; the cost is in proportion
 FEWEST_PAIRS = 5
-# By simulation: an id's ratio stays under 0.7 even where only age, sex and build persist, and a
-# measurement's is within chance of 1.
-MOST_RATIO, CHANCE_Z = 0.75, 5.0
+# A measurement's ratio is within chance of 1. An id's is under 0.5 where most columns persist, and
+# nearer 1 the more of them are measured afresh, so it may be higher if the sex persists too.
+MOST_RATIO, MOST_RATIO_WITH_SEX, CHANCE_Z = 0.75, 0.9, 5.0
 # One or two columns can follow from another, as a label does from its code. A person keeps more.
 PERSISTING_RATIO, FEWEST_PERSISTING = 0.6, 3
 
@@ -26,12 +27,21 @@ class Likeness(NamedTuple):
 
     ratio: float  # of their mean distances
     z: float
-    persisting: int  # how many columns are themselves much nearer
+    is_persisting: dict[str, bool]  # for each other column, whether it is itself much nearer
 
     @property
     def is_one_person(self) -> bool:
+        """The patients of one practice or postcode share some columns, but not their sex."""
+        sexes = [
+            persists
+            for header, persists in self.is_persisting.items()
+            if any(field.name == "sex" for field in fields_named(header))
+        ]
         return (
-            self.ratio <= MOST_RATIO and self.z >= CHANCE_Z and self.persisting >= FEWEST_PERSISTING
+            all(sexes)
+            and self.ratio <= (MOST_RATIO_WITH_SEX if sexes else MOST_RATIO)
+            and self.z >= CHANCE_Z
+            and sum(self.is_persisting.values()) >= FEWEST_PERSISTING
         )
 
 
@@ -65,7 +75,7 @@ class RowDistances:
         repeated, starts = (_thinned(each) for each in (repeated, firsts[1:]))
         same = self._gaps(rows[repeated], rows[repeated + 1])[:, others]
         neighbours = self._gaps(rows[starts - 1], rows[starts])[:, others]
-        return _compared(same, neighbours)
+        return _compared(same, neighbours, [self._headers[at] for at in others])
 
     def _gaps(self, rows: np.ndarray, partners: np.ndarray) -> np.ndarray:
         gaps = np.abs(self._ranks[rows] - self._ranks[partners])
@@ -77,13 +87,17 @@ def _thinned(positions: np.ndarray) -> np.ndarray:
     return positions[:: -(-len(positions) // MOST_PAIRS)]
 
 
-def _compared(same: np.ndarray, neighbours: np.ndarray) -> Likeness | None:
+def _compared(same: np.ndarray, neighbours: np.ndarray, headers: list[str]) -> Likeness | None:
     (near, near_by_column), (far, far_by_column) = _means(same), _means(neighbours)
     if min(len(near), len(far)) < FEWEST_PAIRS or not far.std():
         return None
     error = far.std() * np.sqrt(1 / len(near) + 1 / len(far))
-    persisting = int(np.sum(near_by_column < PERSISTING_RATIO * far_by_column))
-    return Likeness(near.mean() / far.mean(), (far.mean() - near.mean()) / error, persisting)
+    is_persisting = {
+        header: bool(gap < PERSISTING_RATIO * usual)
+        for header, gap, usual in zip(headers, near_by_column, far_by_column, strict=True)
+        if not np.isnan(gap) and usual > 0
+    }
+    return Likeness(near.mean() / far.mean(), (far.mean() - near.mean()) / error, is_persisting)
 
 
 def _means(gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

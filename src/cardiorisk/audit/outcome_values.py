@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cardiorisk.cohort.missing import missing_keys
+from cardiorisk.cohort.missing import missing_keys, says_no_answer
 from cardiorisk.cohort.outcome_words import disease_values, means_disease
 from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.spelling import key, quantity
@@ -45,7 +45,8 @@ class OutcomeValues:
     @cached_property
     def no_answer(self) -> list[str]:
         """Values labelled as unknown, and codes such as 7 and 9 that stand clear of the scale."""
-        return [value for value in missing_keys(self.cells, self._labels) if value in self.seen]
+        codes = missing_keys(self.cells, self._labels)
+        return [value for value in self.seen if value in codes or says_no_answer(value)]
 
     @cached_property
     def answers(self) -> list[str]:

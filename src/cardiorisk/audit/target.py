@@ -67,7 +67,7 @@ def _stands_as_outcome(state: AuditState, header: str, kind: OutcomeName) -> boo
     ]
     # Outcomes are put last, or else first. History stands among the other predictors.
     if header == order[0]:
-        return not (order[-1] in rivals and fields_named(order[-1]))
+        return order[-1] not in rivals
     places = {order[0], *order[order.index(header) :]}
     return not any(each in places or fields_named(each) for each in rivals)
 

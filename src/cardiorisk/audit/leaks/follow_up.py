@@ -105,7 +105,7 @@ def _is_capped(ended: np.ndarray, censored: np.ndarray) -> bool:
 
 
 def _share_clock(other: Suspect, time: Suspect) -> bool:
-    is_long = time.values > np.nanquantile(time.values, 0.1)  # zeros agree in any two amounts
+    is_long = time.values > np.nanmin(time.values)  # zeros agree in any two amounts
     return bool(np.mean(other.values[is_long] == time.values[is_long]) >= SAME_CLOCK_SHARE)
 
 

@@ -30,9 +30,11 @@ def find_later_spans(suspects: Suspects, table: Table, follow_up: list[np.ndarra
     """Durations, such as a stay in hospital, that run from the date on which follow-up starts."""
     dates = _dates(table, suspects.rows[:ROWS_COMPARED]) if follow_up else {}
     spans = {(start, end): dates[end] - dates[start] for start, end in permutations(dates, 2)}
-    starts = {
-        start for (start, _), days in spans.items() for time in follow_up if _is_span(time, days)
-    }
+    starts = set()
+    for time in follow_up if spans else ():
+        (start, _), days = max(spans.items(), key=lambda span: _agreement(time, span[1]))
+        if _agreement(time, days) >= SPAN_CORRELATION:
+            starts.add(start)
     return [
         Leak(
             [each.header],
@@ -42,7 +44,7 @@ def find_later_spans(suspects: Suspects, table: Table, follow_up: list[np.ndarra
         )
         for each in suspects.columns
         for (start, end), days in spans.items()
-        if start in starts and _is_span(each.values, days)
+        if start in starts and _agreement(each.values, days) >= SPAN_CORRELATION
     ]
 
 
@@ -64,5 +66,7 @@ def _dates(table: Table, rows: np.ndarray) -> dict[str, np.ndarray]:
     return dates
 
 
-def _is_span(values: np.ndarray, days: np.ndarray) -> bool:
-    return correlation(values[: len(days)], days) >= SPAN_CORRELATION and np.nanmedian(days) > 0
+def _agreement(values: np.ndarray, days: np.ndarray) -> float:
+    """The correlation of a column with the days between two dates, if those run forward."""
+    is_forward = np.sum(days > 0) > np.sum(days < 0)
+    return correlation(values[: len(days)], days) if is_forward else 0.0
