@@ -79,14 +79,10 @@ def _threshold(points: np.ndarray, rows: np.ndarray, others: np.ndarray) -> floa
         return None
     if np.sum(evidence >= CERTAIN) >= max(FEWEST_ROWS, likely / 2):
         return CERTAIN
-    by_chance = (np.sum(_screened(points, others) >= LIKELY) + 1) / (
-        min(len(others), ROWS_SCREENED) + 1
-    )
-    return (
-        LIKELY
-        if likely / len(evidence) >= max(FEWEST_LIKELY, TIMES_THE_OTHER * by_chance)
-        else None
-    )
+    control = _screened(points, others) >= LIKELY
+    by_chance = (control.sum() + 1) / (len(control) + 1)  # never quite zero
+    is_oversampled = likely / len(evidence) >= max(FEWEST_LIKELY, TIMES_THE_OTHER * by_chance)
+    return LIKELY if is_oversampled else None
 
 
 def _interpolated(points: np.ndarray, rows: np.ndarray, threshold: float) -> np.ndarray:

@@ -1,5 +1,9 @@
 """Running the checks for leaks, and setting aside what they doubt."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from cardiorisk.audit.leaks.alone import find_lone_leaks
 from cardiorisk.audit.leaks.follow_up import find_follow_up, find_named_follow_up
 from cardiorisk.audit.leaks.joint import find_joint_leaks
@@ -12,8 +16,8 @@ from cardiorisk.cohort.cohort import Doubt, DoubtfulColumn
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
+from cardiorisk.tables.table import Table
 
-MOST_RULES = 5  # each search finds one; a table with more has been shown to be suspect enough
 _MAY_BE_LATER = (
     "It may have been recorded after the outcome, or be part of its definition, and then no new "
     "patient has it. But a very strong test can look the same."
@@ -33,7 +37,9 @@ def set_aside_doubtful_columns(state: AuditState) -> None:
     if not len(state.rows):
         return
     suspects = Suspects.of(state)
-    leaks = find_named_follow_up(suspects) if state.options.as_is else find_leaks(suspects, state)
+    # A file that is taken at its word is believed when it calls a column follow-up time.
+    is_as_is = state.options.as_is
+    leaks = find_named_follow_up(suspects) if is_as_is else find_leaks(suspects, state.table)
     reasons = {header: leak.reason for leak in leaks for header in leak.headers}
     if len(reasons) == len(state.columns):
         raise InputError(
@@ -53,22 +59,29 @@ def set_aside_doubtful_columns(state: AuditState) -> None:
         state.columns, state.matrix = [state.columns[at] for at in kept], state.matrix[:, kept]
 
 
-def find_leaks(suspects: Suspects, state: AuditState) -> list[Leak]:
+def find_leaks(suspects: Suspects, table: Table) -> list[Leak]:
     """Each check sees what the earlier ones left, so the most telling reason is the one given."""
-    leaks = find_follow_up(suspects) if 0 < suspects.y.mean() < 1 else []
+    leaks = find_follow_up(suspects)
     leaks += find_named_follow_up(suspects.without(leaks))
     timed = {header for leak in leaks if leak.reason == "follow-up" for header in leak.headers}
     times = [each.values for each in suspects.columns if each.header in timed]
-    leaks += find_later_spans(suspects.without(leaks), state.table, times)
+    leaks += find_later_spans(suspects.without(leaks), table, times)
     leaks += find_deaths(suspects.without(leaks))
-    if not 0 < suspects.y.mean() < 1:
-        return leaks
-    leaks += find_lone_leaks(suspects.without(leaks))
-    for find in (find_joint_leaks, find_one_way_leaks, find_near_perfect_score):
-        for _ in range(1 if find is find_one_way_leaks else MOST_RULES):
-            leaks += (found := find(suspects.without(leaks)))
-            if not any(leak.headers for leak in found):
-                break
+    if np.ptp(suspects.y):  # the other checks compare the two outcomes
+        leaks += find_lone_leaks(suspects.without(leaks))
+        leaks += _repeatedly(find_joint_leaks, suspects.without(leaks))
+        leaks += find_one_way_leaks(suspects.without(leaks))
+        leaks += _repeatedly(find_near_perfect_score, suspects.without(leaks))
+    return leaks
+
+
+def _repeatedly(find: Callable[[Suspects], list[Leak]], suspects: Suspects) -> list[Leak]:
+    """A search for one set of columns, again on the rest for as long as it finds another."""
+    leaks: list[Leak] = []
+    while found := find(suspects.without(leaks)):
+        leaks += found
+        if not found[-1].headers:
+            break
     return leaks
 
 
