@@ -39,6 +39,15 @@ def test_interpolated_rows_are_left_out(is_rounded, is_shuffled, least):
     assert real < 0.005
 
 
+def test_appended_rows_too_coarse_to_line_up_are_known_by_their_range():
+    rng = np.random.default_rng(1)
+    real, y = rng.normal(50, 4, (600, 6)).round(), (np.arange(600) % 10 == 0) * 1
+    made_up = real[y == 1][rng.integers(60, size=(2, 480))].mean(axis=0).round()
+    for added, patients in ((made_up, 600), (rng.normal(50, 4, (480, 6)).round(), 1080)):
+        table = pd.DataFrame(np.vstack([real, added])).add_prefix("m")
+        assert cr.load(table.assign(outcome=np.append(y, [1] * 480))).patients == patients
+
+
 def test_one_option_keeps_interpolated_rows():
     table, _ = leaky.oversampled(np.random.default_rng(1), is_rounded=False)
     assert cr.load(table).patients < cr.load(table, trust_rows=True).patients == len(table)

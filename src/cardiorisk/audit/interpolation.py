@@ -4,23 +4,31 @@ A real patient is hardly ever in line with two others in many measurements at on
 the line, so each fit is weighed by the digits that it explains.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-NEIGHBOURS = 40  # SMOTE takes one of 5, but the rows that it made crowd in between
-PAIRS_TRIED = 4  # those most nearly opposite each other, as seen from the row
+NEIGHBOURS = 24  # by each distance; SMOTE takes one of 5, but the rows that it made crowd in
+PAIRS_TRIED = 8  # those most nearly opposite each other, as seen from the row
 BLOCK_CELLS = 2**21  # of scratch space
-TREE_FROM = 10**8  # distances; fewer are quicker to work out than SciPy's tree is to import
+TREE_FROM = 5 * 10**7  # distances; fewer are quicker to work out than SciPy's tree is to import
 
 
-def evidence_of_interpolation(points: np.ndarray, rows: np.ndarray, ends: np.ndarray) -> np.ndarray:
+class Points(NamedTuple):
+    """Measurements as a file has them."""
+
+    values: np.ndarray  # a row for each row of the table
+    last_digit: np.ndarray  # of each column, such as 0.1
+
+
+def evidence_of_interpolation(points: Points, rows: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """For each of `rows`, the evidence that it lies between two of `ends`.
 
     Parameters
     ----------
-    points : ndarray
-        A row for each patient, with each column in units of its last digit.
+    points : Points
     rows, ends : ndarray of int
-        Positions in `points`.
+        Positions in `points.values`.
 
     Returns
     -------
@@ -30,20 +38,24 @@ def evidence_of_interpolation(points: np.ndarray, rows: np.ndarray, ends: np.nda
     evidence = np.zeros(len(rows))
     if len(ends) < 3:
         return evidence
-    step = max(1, BLOCK_CELLS // NEIGHBOURS**2)
-    spread = points[ends].std(axis=0)
-    scaled = (points - points[ends].mean(axis=0)) / np.where(spread > 0, spread, 1)
+    spread = points.values[ends].std(axis=0)
+    centred = points.values - points.values[ends].mean(axis=0)
+    scaled = centred / np.where(spread > 0, spread, 1)
+    # Some scale their columns before they oversample, and some do not.
+    near = ends[np.hstack([_nearest(each[rows], each[ends]) for each in (centred, scaled)])]
+    digits = centred / points.last_digit
+    step = BLOCK_CELLS // near.shape[1] ** 2
     for block in (slice(start, start + step) for start in range(0, len(rows), step)):
-        near = ends[_nearest(scaled[rows[block]], scaled[ends], len(rows))]
-        first, second = _most_opposite(scaled[near] - scaled[rows[block], None], near)
-        middle = points[rows[block], None]
-        evidence[block] = _evidence(points[first] - middle, points[second] - middle).max(axis=1)
+        middle = rows[block, None]
+        first, second = _most_opposite(scaled[near[block]] - scaled[middle], near[block])
+        fits = _evidence(digits[first] - digits[middle], digits[second] - digits[middle])
+        evidence[block] = fits.max(axis=1)
     return evidence
 
 
-def _nearest(queries: np.ndarray, points: np.ndarray, all_queries: int) -> np.ndarray:
+def _nearest(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
     count = min(NEIGHBOURS, len(points))
-    if all_queries * len(points) >= TREE_FROM:
+    if len(queries) * len(points) >= TREE_FROM:
         from scipy.spatial import KDTree
 
         return KDTree(points).query(queries, count, eps=1)[1]

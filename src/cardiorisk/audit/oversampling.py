@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from cardiorisk.audit.interpolation import evidence_of_interpolation
+from cardiorisk.audit.interpolation import Points, evidence_of_interpolation
 from cardiorisk.audit.rows import leave_out, row_numbers
 from cardiorisk.audit.state import AuditState
 from cardiorisk.cohort.inference import is_identifier
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
+from cardiorisk.common.patterns import row_patterns
 from cardiorisk.common.privacy import counted_safely
 from cardiorisk.tables.cells import Cells
 
@@ -16,35 +17,37 @@ FEWEST_COLUMNS, MOST_COLUMNS = 2, 20
 MOST_GAPS = 0.05  # SMOTE takes no gaps, so a column with many was added afterwards
 MOST_DECIMALS = 6  # beyond these, single precision blurs the digits
 ROWS_SCREENED = 120  # of each outcome; only a table that fails is searched in full
-# Evidence in nats. By simulation, about one real row in a hundred reaches the first by chance.
+# Evidence in nats. Real rows seldom reach the first, and the second takes unrounded digits.
 LIKELY, CERTAIN = 4.0, 15.0
 # Chance and derived columns line rows up in both outcomes alike, and oversampling in one.
 FEWEST_ROWS, FEWEST_LIKELY, TIMES_THE_OTHER = 5, 0.1, 4
+# A row is then left out from the lowest of these that so few of the other outcome's rows reach.
+THRESHOLDS, MOST_BY_CHANCE = (3.0, 4.0, 8.0), 0.01
 MOST_PASSES = 4
 APPENDED_SHARE = 0.3  # of a closing run of one outcome; a real run has next to none in line
+ENCLOSED_CHANCE = 1e-6  # strict, since related columns have their extremes in the same patients
 
 
 def mark_interpolated_rows(state: AuditState) -> None:
     """Mark the rows that lie between two others of their outcome, if more do than by chance."""
     if state.options.as_is or state.options.trust_rows or (points := _points(state)) is None:
         return
-    is_usable = state.is_kept & ~np.isnan(points).any(axis=1)
+    is_usable = state.is_kept & ~np.isnan(points.values).any(axis=1)
     classes = [np.flatnonzero(is_usable & (state.outcomes == each)) for each in (0, 1)]
-    is_marked, is_rounded = np.zeros(len(points), dtype=bool), False
-    for rows, others in (classes, classes[::-1]):
-        if threshold := _threshold(points, rows, others):
-            is_marked[_interpolated(points, rows, threshold)] = True
-            is_rounded |= threshold < CERTAIN
-    if is_marked.any():
-        is_marked |= _appended_run(is_marked, state.outcomes)
+    screens = [_screened(points, rows) for rows in classes]
+    is_marked = np.zeros(len(state.rows), dtype=bool)
+    for rows, evidence, control in zip(classes, screens, screens[::-1], strict=True):
+        if _is_oversampled(evidence, control):
+            is_marked[_interpolated(points, rows, _threshold(control))] = True
+    is_marked |= _appended_run(points, is_marked, np.where(is_usable, state.outcomes, np.nan))
     if state.public_rows is not None:
         is_marked &= state.public_rows < 0  # a link to the source shows that a row is real
     if len(rows := leave_out(state, is_marked)):
-        state.findings.append(_finding(rows, is_rounded))
+        state.findings.append(_finding(rows, is_rounded=not any(map(_is_exact, screens))))
 
 
-def _points(state: AuditState) -> np.ndarray | None:
-    """The file's own measurements, each in units of its last digit."""
+def _points(state: AuditState) -> Points | None:
+    """The file's own measurements, before any unit is converted."""
     columns = [
         cells
         for header, cells in state.cells_without_role().items()
@@ -54,7 +57,8 @@ def _points(state: AuditState) -> np.ndarray | None:
     ][:MOST_COLUMNS]
     if len(columns) < FEWEST_COLUMNS:
         return None
-    return np.column_stack([(each.numbers / _last_digit(each))[each.index] for each in columns])
+    values = np.column_stack([each.numbers[each.index] for each in columns])
+    return Points(values, np.array([_last_digit(each) for each in columns]))
 
 
 def _last_digit(cells: Cells) -> float:
@@ -66,46 +70,64 @@ def _last_digit(cells: Cells) -> float:
     return max(digit, finest)
 
 
-def _screened(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _screened(points: Points, rows: np.ndarray) -> np.ndarray:
     sample = np.random.default_rng(0).permutation(rows)[:ROWS_SCREENED]
     return evidence_of_interpolation(points, sample, rows)
 
 
-def _threshold(points: np.ndarray, rows: np.ndarray, others: np.ndarray) -> float | None:
-    """The evidence from which a row of this outcome counts as made up, or None if none does."""
-    evidence = _screened(points, rows)
-    likely = np.sum(evidence >= LIKELY)
-    if likely < FEWEST_ROWS:
-        return None
-    if np.sum(evidence >= CERTAIN) >= max(FEWEST_ROWS, likely / 2):
-        return CERTAIN
-    control = _screened(points, others) >= LIKELY
-    by_chance = (control.sum() + 1) / (len(control) + 1)  # never quite zero
-    is_oversampled = likely / len(evidence) >= max(FEWEST_LIKELY, TIMES_THE_OTHER * by_chance)
-    return LIKELY if is_oversampled else None
+def _is_exact(evidence: np.ndarray) -> bool:
+    return bool(np.sum(evidence >= CERTAIN) >= max(FEWEST_ROWS, np.sum(evidence >= LIKELY) / 2))
 
 
-def _interpolated(points: np.ndarray, rows: np.ndarray, threshold: float) -> np.ndarray:
+def _is_oversampled(evidence: np.ndarray, control: np.ndarray) -> bool:
+    by_chance = (np.sum(control >= LIKELY) + 1) / (len(control) + 1)  # never quite zero
+    needed = len(evidence) * max(FEWEST_LIKELY, TIMES_THE_OTHER * by_chance)
+    return _is_exact(evidence) or bool(np.sum(evidence >= LIKELY) >= max(FEWEST_ROWS, needed))
+
+
+def _threshold(control: np.ndarray) -> float:
+    allowed = MOST_BY_CHANCE * len(control)
+    return next((each for each in THRESHOLDS if np.sum(control >= each) <= allowed), THRESHOLDS[-1])
+
+
+def _interpolated(points: Points, rows: np.ndarray, threshold: float) -> np.ndarray:
     """Each pass clears away made-up rows, which brings the real ends of other lines into view."""
     left = rows
     for _ in range(MOST_PASSES):
-        # Exact lines leave no doubt, so a row very near to one end needs less evidence.
-        is_between = evidence_of_interpolation(points, left, left) >= min(threshold, 2 * LIKELY)
+        is_between = evidence_of_interpolation(points, left, left) >= threshold
         left = left[~is_between]
         if not is_between.any():
             break
     return np.setdiff1d(rows, left)
 
 
-def _appended_run(is_marked: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """Oversamplers append their rows, so those that rounding hides lie among the ones found."""
+def _appended_run(points: Points, is_marked: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """Oversamplers append their rows, so a closing run of one outcome shows what rounding hides."""
+    in_run = np.zeros(len(outcomes), dtype=bool)
     start = np.flatnonzero(outcomes != outcomes[-1]).max(initial=-1) + 1
-    first = start + int(is_marked[start:].argmax())
-    in_run = np.arange(len(outcomes)) >= first
-    holds_most = is_marked[in_run].sum() > is_marked[~in_run].sum()
+    earlier = np.flatnonzero(outcomes[:start] == outcomes[-1])
     # In a file that is sorted by outcome, the run is the whole outcome, real rows and all.
-    has_real_rows = np.sum(outcomes[:start] == outcomes[-1]) >= FEWEST_ROWS
-    return in_run & (holds_most and has_real_rows and is_marked[in_run].mean() >= APPENDED_SHARE)
+    if len(earlier) < FEWEST_ROWS:
+        return in_run
+    found = is_marked[start:]
+    if found.mean() >= APPENDED_SHARE and found.sum() > is_marked[:start].sum():
+        in_run[start + found.argmax() :] = True
+    else:
+        in_run[start:] = _is_enclosed(points.values[start:], points.values[earlier])
+    return in_run
+
+
+def _is_enclosed(run: np.ndarray, earlier: np.ndarray) -> bool:
+    """Whether the run sets no new extreme, where so many real rows surely would."""
+    lowest, highest = earlier.min(axis=0), earlier.max(axis=0)
+    if ((run < lowest) | (run > highest)).any():
+        return False
+    # An extreme that several share may be a limit, which real rows would respect too.
+    extremes = sum(np.sum((earlier == each).sum(axis=0) == 1) for each in (lowest, highest))
+    # Copies set no extreme either, but they are repeats.
+    patterns = row_patterns(np.vstack([earlier, run]))
+    new_rows = len(np.setdiff1d(patterns[len(earlier) :], patterns[: len(earlier)]))
+    return bool((len(earlier) / (len(earlier) + new_rows)) ** extremes < ENCLOSED_CHANCE)
 
 
 def _finding(rows: np.ndarray, is_rounded: bool) -> Finding:
