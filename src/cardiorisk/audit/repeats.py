@@ -15,6 +15,7 @@ MIN_FILLED_SHARE = 2 / 3
 MIN_DISTINCT_ROWS = 10  # fewer cannot show how often rows coincide
 COLUMNS_COMPARED = 4  # the most varied ones; each costs a pass over the table
 COPIES_OVER_CHANCE = 10  # a wide margin, since a wrong verdict drops real patients
+LONE_COPY_CHANCE = 0.01  # one pair is ten times what is expected in one table of ten
 # A few conflicting outcomes are typing errors; this many come from opposite codings.
 MIN_SYSTEMATIC_CONFLICTS = 5
 REPEATED_PATIENTS_PER_CONFLICT = 10
@@ -90,7 +91,8 @@ def _are_copies(matrix: np.ndarray, pattern: np.ndarray) -> bool:
     )
     by_chance = (near_duplicates + 1) / np.sum(1 / agree[varied] - 1)
     duplicated = np.sum(np.bincount(pattern) > 1)
-    return bool(duplicated > COPIES_OVER_CHANCE * by_chance)
+    is_lone_coincidence = duplicated == 1 and by_chance > LONE_COPY_CHANCE
+    return bool(duplicated > COPIES_OVER_CHANCE * by_chance and not is_lone_coincidence)
 
 
 def _different_people(rows: int) -> Finding:
