@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cardiorisk.audit import (
-    angina,
+    derived,
     direction,
     outcome,
     outcome_questions,
@@ -32,7 +32,7 @@ def stages() -> list[Stage]:
     uci = UciStages()
     return [
         # What each column is.
-        angina.count_criteria,
+        derived.add_derived_columns,
         roles.take_stated_roles,
         redcap.set_aside_bookkeeping,
         sites.find_site_column,

@@ -80,6 +80,7 @@ def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> S
     is_codebooks_target = not book.target or table.find(book.target) == target
     in_cells = set(table.cells[target].keys) if target else set()
     positive = options.positive or map(str, book.positive if is_codebooks_target else [])
+    negative = options.negative or map(str, book.negative if is_codebooks_target else [])
     kept = named_columns(table, options.keep, "keep") or [
         found for name in book.keep if (found := header(None, "", name))
     ]
@@ -91,7 +92,7 @@ def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> S
     return StatedRoles(
         target=target,
         positive=_split_values(positive, in_cells),
-        negative=_split_values(options.negative, in_cells),
+        negative=_split_values(negative, in_cells),
         site=header(options.site, "site", book.site),
         patient_id=header(options.patient_id, "patient_id", book.patient_id),
         dropped=dropped_columns(table, options.drop) + dropped_by_book,
