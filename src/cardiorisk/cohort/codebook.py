@@ -113,7 +113,8 @@ class Column(BaseModel):
     @property
     def plausible(self) -> tuple[float, float]:
         """The values that are taken as they stand, with no second look."""
-        return self.field.plausible if self.field and self.field.unit else self.possible
+        field = self.field
+        return field.plausible if field and field.unit else self.possible
 
     @property
     def is_measurement(self) -> bool:
@@ -141,7 +142,7 @@ class Column(BaseModel):
         return np.where(numbers < self.small.below, small, usual)[()]
 
     def _from_unit(self, numbers: Any, unit: str) -> Any:
-        field = self.field
+        field = self.field if unit else None
         if field is None or unit not in field.other_units:
             return numbers
         return numbers * field.other_units[unit] + field.offsets.get(unit, 0)
@@ -169,9 +170,10 @@ class Column(BaseModel):
 
     def read(self, cell: object) -> tuple[float, str]:
         """A cell's value in a matrix, NaN if blank, and a remark if it took a repair."""
-        text = literal(cell)
-        if not key(cell) and text not in self.codes and text not in self._values:
-            return math.nan, ""
+        if not (text := key(cell)):
+            text = literal(cell)
+            if text not in self.codes and text not in self._values:
+                return math.nan, ""
         if self.unlisted and text not in self.codes and text not in self._values:
             value = (
                 math.nan if self.unlisted == MISSING else self.read_uncoded(key(self.unlisted))[0]

@@ -55,6 +55,8 @@ class Review:
 
     def checked(self, matches: Matches) -> Matches:
         """The matches, each with the reading that this block's cells and labels bear out."""
+        if self._rows == 1 and not self._labels and not self._titles and self._is_plain(matches):
+            return matches
         self._matches = matches = self._by_title(matches) if self._titles else matches
         columns, unused = [], list(matches.unused)
         for match in matches.columns:
@@ -71,6 +73,15 @@ class Review:
         patients.findings += self._findings
         for row, warning in self._warnings:
             patients.warnings[row].append(warning)
+
+    def _is_plain(self, matches: Matches) -> bool:
+        """Whether one patient is given in measurements and words, which leave nothing to check."""
+        return all(
+            basis != "likeness"
+            and isinstance(cells := self._cells[header], list)
+            and (_is_word(cells[0]) or column.is_measurement or _is_count(column, cells[0]))
+            for header, _, column, basis in matches.columns
+        )
 
     def _by_title(self, matches: Matches) -> Matches:
         """Unused columns whose variable label names a field that is absent."""
@@ -106,8 +117,6 @@ class Review:
                 self._questions.append(namesake_question(header, column))
                 return _refusing(column, None, f"it may not be the model's {column.name}")
         if column.is_measurement or (column.field and column.field.unit):
-            return column
-        if self._rows == 1 and isinstance(cells, list) and _is_word(cells[0]):
             return column
         return self._coded_reading(match, column, key_counts(cells))
 
@@ -210,6 +219,10 @@ class Review:
 
 def _is_word(cell: object) -> bool:
     return isinstance(cell, str) and cell[:1].isalpha()
+
+
+def _is_count(column: Column, cell: object) -> bool:
+    return column.kind == "number" and not column.codes and column.can_read(cell)
 
 
 def is_inherited(column: Column, code: str) -> bool:
