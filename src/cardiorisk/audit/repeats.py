@@ -115,7 +115,8 @@ def _conflicts(rows: pd.Index, repeated_patients: int) -> list[Finding]:
     ):
         raise InputError(
             f"The file contradicts itself. {seen} {private} It was probably stacked from "
-            "copies with opposite outcome codes, so no figure from it can be trusted. Use one of the "
+            "copies with opposite outcome codes, so no figure from it can be trusted. Use "
+            "one of the "
             "original tables."
         )
     why = "At least one outcome of each pair is wrong."
