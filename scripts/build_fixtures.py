@@ -13,7 +13,7 @@ from cardiorisk.model.format import VERSION
 
 TESTS = Path(__file__).parents[1] / "tests"
 METHODS = "recommended pca+logistic cfs+naive-bayes nbtree cluster-naive-bayes local-naive-bayes"
-METHODS += " knn svm tree adaboost small-mlp diamond-forrester"
+METHODS += " knn svm tree adaboost small-mlp ensemble diamond-forrester"
 CODEBOOK = 'format = 1\n\n[columns.sex]\nfield = "sex"\ncodes = { 1 = "male", 2 = "female" }\n'
 
 

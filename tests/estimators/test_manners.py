@@ -93,6 +93,8 @@ def test_weights_are_taken_or_refused(kind):
         return
     with pytest.raises(TypeError, match="positional"):
         kind().fit(X, y, np.ones(40))
+    if kind is estimators.Forest:  # it weighs a Sample's rows, which the ensemble's tests check
+        return
     sample = Sample(X[["size"]].to_numpy(), y, np.zeros(1, dtype=int), weights=np.ones(40))
     learn = kind().learn_steps if hasattr(kind, "learn_steps") else kind().fit_sample
     with pytest.raises(ValueError, match="does not take sample weights"):

@@ -150,8 +150,10 @@ class _Fitting:
         self.model = with_joint_shapes(model, self.sample, self.prior.trend)
 
     def refit(self) -> None:
-        """Find the posterior mode (9), then update the prior and the shapes."""
+        """Update the shapes, find the posterior mode (9), then update the prior."""
         sample, terms = self.sample, len(self.model.coefficients)
+        if self.has_gaps and self.hessian.size:
+            self._set_model(self.model)
         if self.has_gaps or self.design.shape[1] != len(self.coefficients):
             self.design = self._design()
         pairs = np.count_nonzero(self.model.second >= 0)
@@ -172,8 +174,6 @@ class _Fitting:
             updated_trust(self.prior, evidence),
         )
         self.model = self.model.replacing(coefficients=self.coefficients[:terms])
-        if self.has_gaps:
-            self._set_model(self.model)
 
     def _design(self) -> np.ndarray:
         """The terms of (2), with unknown ones imputed (16) and each row attenuated (17)."""
