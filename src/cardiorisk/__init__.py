@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cardiorisk.common.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from cardiorisk.api.export import export
     from cardiorisk.api.recalibrate import recalibrate
     from cardiorisk.api.reproduce import reproduce
     from cardiorisk.api.study import study
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "export",
     "load",
     "load_model",
     "method",
@@ -29,6 +31,7 @@ __all__ = [
 # Imported on first use, so that `--help` and a single prediction never load scikit-learn.
 _HOMES = {
     "InputError": "common.errors",
+    "export": "api.export",
     "load": "audit.loading",
     "load_model": "model.file",
     "method": "methods.classifier",

@@ -10,6 +10,13 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import refuse_overwrite, write_files
 
 
+def check_is_folder(folder: Path) -> None:
+    """Stop if a file stands where this folder, or one above it, should be."""
+    existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not existing.is_dir():
+        raise InputError(f"{existing} is a file, so it cannot be the output folder.")
+
+
 class Outputs:
     """Figures as plain data, in `results`, and the files that show them."""
 
@@ -29,9 +36,7 @@ class Outputs:
     def check_folder(cls, folder: str | Path, inputs: Iterable[str | Path | None]) -> list[Path]:
         """The files to be written. Called early too, so that no long run ends in a refusal."""
         folder = Path(folder)
-        existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-        if not existing.is_dir():
-            raise InputError(f"{existing} is a file, so it cannot be the output folder.")
+        check_is_folder(folder)
         paths = [folder / name for name in cls.file_names]
         refuse_overwrite(paths, inputs)
         return paths

@@ -25,7 +25,7 @@ class Reproduction(Outputs):
     @cached_property
     def report(self) -> str:
         """The HTML report."""
-        from cardiorisk.report.pages import papers_page  # matplotlib is slow to load
+        from cardiorisk.report.papers_page import papers_page  # matplotlib is slow to load
 
         return papers_page(self.results)
 

@@ -6,6 +6,7 @@ from cyclopts import App, Parameter
 
 from cardiorisk.cli.audit import audit
 from cardiorisk.cli.describe import describe
+from cardiorisk.cli.export import export
 from cardiorisk.cli.predict import predict
 from cardiorisk.cli.recalibrate import recalibrate
 from cardiorisk.cli.reproduce import reproduce
@@ -30,6 +31,7 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     describe,
     validate,
     recalibrate,
+    export,
     reproduce,
     serve,
 )

@@ -23,8 +23,11 @@ def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[str | Path | None
 
 
 @contextmanager
-def replacing(*paths: Path) -> Iterator[list[Path]]:
-    """Yield a draft beside each path; the drafts replace the paths only if the block succeeds."""
+def replacing(*paths: Path, remove: Iterable[Path] = ()) -> Iterator[list[Path]]:
+    """Yield a draft beside each path; the drafts replace the paths only if the block succeeds.
+
+    The files in `remove` go in the same step.
+    """
     drafts = [path.with_name(f".{secrets.token_hex(4)}.{path.name}") for path in paths]
     try:
         for path, draft in zip(paths, drafts, strict=True):
@@ -36,6 +39,8 @@ def replacing(*paths: Path) -> Iterator[list[Path]]:
         with _as_one_step(paths):
             for draft, path in zip(drafts, paths, strict=True):
                 draft.replace(path)
+            for path in remove:
+                path.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(
             f"Cannot write {paths[0] if len(paths) == 1 else paths[0].parent}: "
@@ -64,8 +69,8 @@ def _as_one_step(paths: tuple[Path, ...]) -> Iterator[None]:
         yield
 
 
-def write_files(contents: Mapping[Path, str]) -> None:
-    """Write all of the files or none."""
-    with replacing(*contents) as drafts:
-        for draft, text in zip(drafts, contents.values(), strict=True):
-            draft.write_text(text, encoding="utf-8", newline="")
+def write_files(contents: Mapping[Path, str | bytes], remove: Iterable[Path] = ()) -> None:
+    """Write all of the files and remove those in `remove`, or change nothing. Text is UTF-8."""
+    with replacing(*contents, remove=remove) as drafts:
+        for draft, each in zip(drafts, contents.values(), strict=True):
+            draft.write_bytes(each.encode() if isinstance(each, str) else each)

@@ -64,7 +64,7 @@ class Experiment:
 
 @dataclass(frozen=True)
 class Paper:
-    title: str
+    citation: str
     protocol: str
     deviations: str
     experiments: list[Experiment]
@@ -104,7 +104,8 @@ def _with_and_without_pca(dataset: str, published: dict[str, float]) -> Experime
 
 PAPERS = {
     "six-classifiers": Paper(
-        "Comparative Study of Machine Learning Algorithms for Heart Disease Prediction",
+        "Acharya A. Comparative Study of Machine Learning Algorithms for Heart Disease Prediction. "
+        "Bachelor's thesis, Helsinki Metropolia University of Applied Sciences, 2017.",
         "The outcome made binary, categories one-hot encoded, numbers scaled, a 70/30 split, a "
         "grid search and probability calibration.",
         "The text that we have stops before its results, and says only that the network and the "
@@ -122,7 +123,8 @@ PAPERS = {
         ],
     ),
     "nbtree": Paper(
-        "Features Contributing Towards Heart Disease Prediction Using Machine Learning",
+        "Sharma C, Shambhu S, Das P, Jain S, Sakshi. Features Contributing Towards Heart Disease "
+        "Prediction Using Machine Learning. CEUR Workshop Proceedings, volume 2823, paper 11.",
         "Naive Bayes against NBTree in WEKA, on two public copies.",
         "It gives one pair of figures for two files, and no protocol. We set the pair beside both "
         "and use WEKA's defaults: 10 folds, with every code read as a number. Its discussion also "
@@ -140,8 +142,9 @@ PAPERS = {
         ],
     ),
     "pso-naive-bayes": Paper(
-        "Particle swarm feature selection for naive Bayes (doi "
-        "10.4066/biomedicalresearch.29-18-620)",
+        "Dulhare UN. Prediction System for Heart Disease Using Naive Bayes and Particle Swarm "
+        "Optimization. Biomedical Research 2018;29(12):2646–9. "
+        "doi:10.4066/biomedicalresearch.29-18-620.",
         "A particle swarm picks the features for Gaussian naive Bayes on Statlog, against a "
         "genetic search and four other published methods.",
         "It does not state its splits. 79.12% and 87.91% are 72 and 80 of 91, so we test those "
@@ -186,7 +189,8 @@ PAPERS = {
         {"pso+naive-bayes": ["cp", "restecg", "thalach", "exang", "oldpeak", "ca", "thal"]},
     ),
     "pca-mlp": Paper(
-        "Predicting Cardiovascular Diseases with PCA and Artificial Neural Networks",
+        "Predicting Cardiovascular Diseases with PCA and Artificial Neural Networks. The text that "
+        "we have names no author, journal or year.",
         "Six classifiers, each with and without PCA, on two files; scaled inputs and a 75/25 "
         "split with random_state=10. The winner has the best mean over the two: 93% for PCA with "
         "the network.",
@@ -203,7 +207,8 @@ PAPERS = {
         ],
     ),
     "logistic-network": Paper(
-        "Neural Network based Heart Disease Prediction",
+        "Uma Maheswari K, Jasmine J. Neural Network based Heart Disease Prediction. Anna "
+        "University, Tiruchirappalli.",
         "Logistic p-values (in below 0.05, out above 0.1) pick the inputs of a network with three "
         "hidden units, on Cleveland's 297 complete rows with a 75/25 split. It reports a "
         "sensitivity of 91.4% and a specificity of 77.5%.",

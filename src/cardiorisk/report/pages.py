@@ -1,73 +1,75 @@
-"""Results as self-contained HTML pages. Every value is escaped."""
+"""The reports of a study and of a validation."""
 
-from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from cardiorisk.common.records import versions
-from cardiorisk.papers.recipes import PAPERS
-from cardiorisk.papers.rows import PaperRow
-from cardiorisk.report import formats, plots, wording
-from cardiorisk.report.tripod import study_checklist, validation_checklist
+from cardiorisk.common.wording import listed
+from cardiorisk.report.blocks import Section, estimate
+from cardiorisk.report.conclusions import study_conclusion
+from cardiorisk.report.formats import METRICS, number
+from cardiorisk.report.html import Page, Tile, page_html
+from cardiorisk.report.outline import STUDY, VALIDATION, sections_of
+from cardiorisk.report.results import Results, headcount, is_public, printable, saved_metrics
+from cardiorisk.report.verdict import validation_conclusion
+from cardiorisk.report.wording import NOT_A_DEVICE, threshold_text
 from cardiorisk.studies.results import StudyResult, ValidationResult
 
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("cardiorisk.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        lstrip_blocks=True,
-    )
-    for name in ("amount", "doublings", "figure", "interval", "number", "p_value", "percent"):
-        environment.filters[name] = getattr(formats, name)
-    environment.filters["count"] = "{:,.0f}".format
-    environment.globals.update(METRICS=formats.METRICS, plots=plots, wording=wording)
-    return environment
-
-
-def _render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
-
-
-def _having(details: Mapping[str, Mapping[str, Any]], key: str) -> dict[str, Any]:
-    return {name: each[key] for name, each in details.items() if each.get(key)}
+UCI_CREDIT = (
+    "The UCI Heart Disease data were collected by Andras Janosi, William Steinbrunn, Matthias "
+    "Pfisterer and Robert Detrano, and donated by David Aha (doi 10.24432/C52P4X, CC BY 4.0). The "
+    "standard test costs are Peter Turney's."
+)
 
 
 def study_page(results: StudyResult) -> str:
-    comparison, saved = results["comparison"], results["model"]["method"]
-    scores = [name for name in comparison["ranking"] if name in results["validation"]["guidelines"]]
-    details = {name: results["details"][name] for name in comparison["ranking"]}
-    return _render(
-        "study.html",
-        **results,
-        saved=saved,
-        metrics=results["methods"][saved],
-        marked=list(dict.fromkeys([saved, *comparison["ranking"][:2], *scores[:1]])),
-        having=lambda key: _having(details, key),
-        conclusion=wording.study_conclusion(results),
-        checklist=study_checklist(results),
-    )
+    results = printable(results)
+    title = f"Study of {results['name']}"
+    return _page(results, title, study_conclusion(results), sections_of(STUDY, results))
 
 
 def validation_page(results: ValidationResult) -> str:
-    return _render(
-        "validation.html",
-        **results,
-        saved=results["model"]["method"],
-        conclusion=wording.validation_conclusion(results),
-        checklist=validation_checklist(results),
-    )
+    results = printable(results)
+    kind = "Validation" if results["is_external"] else "Apparent performance"
+    title, conclusion = f"{kind} on {results['name']}", validation_conclusion(results)
+    return _page(results, title, conclusion, sections_of(VALIDATION, results))
 
 
-def papers_page(rows: list[PaperRow]) -> str:
-    papers = {row["paper"]: PAPERS[row["paper"]] for row in rows}
-    files: dict[str, dict[str, dict[str, PaperRow]]] = {name: {} for name in papers}
-    for row in rows:
-        files[row["paper"]].setdefault(row["dataset"], {})[row["method"]] = row
-    return _render(
-        "papers.html", rows=rows, papers=papers, files=files, having=_having, versions=versions()
+def footer(versions: Mapping[str, str], credits_uci: bool) -> list[str]:
+    made_with = listed(f"{library} {version}" for library, version in versions.items())
+    text = f"{NOT_A_DEVICE} This page holds no patient's row. Made with {made_with}."
+    return [text, UCI_CREDIT] if credits_uci else [text]
+
+
+def _page(
+    results: Results, title: str, conclusion: Sequence[str], sections: Sequence[Section]
+) -> str:
+    words = results["outcome_words"]
+    who = f" They are {results['population']}." if results["population"] else ""
+    subtitle = (
+        f"{headcount(results)}, {results['events']:,} of them {words['with_it']}: "
+        f"{words['name']}.{who}"
     )
+    key = (
+        f"Figures for “{results['model']['method']}”. Ranges are 95% intervals throughout. "
+        "AUROC is "
+        "the chance that a patient with the outcome gets a higher risk than one without. The Brier "
+        "score is the mean squared error of the risks."
+    )
+    last = footer(results["protocol"]["versions"], is_public(results))
+    return page_html(Page(title, subtitle, conclusion, _tiles(results), key, sections, last))
+
+
+def _tiles(results: Results) -> list[Tile]:
+    metrics, no_model = saved_metrics(results), results["no_model"]
+    at = f" at {threshold_text(results['protocol']['threshold'])}"
+    beside = {
+        "auroc_within_site": "chance: 0.5",
+        "auroc": "chance: 0.5",
+        "accuracy": f"no model: {number(no_model['accuracy'], 'accuracy')}",
+        "brier": f"no model: {number(no_model['brier'])}",
+        "calibration_slope": "ideal: 1",
+    }
+    return [
+        Tile(METRICS[name] + at * (name == "accuracy"), estimate(metrics[name], name), against)
+        for name, against in beside.items()
+        if name in metrics
+    ]

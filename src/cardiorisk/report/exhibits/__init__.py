@@ -1,0 +1,1 @@
+"""A function for each table and plot. It returns None where the results hold nothing to show."""

@@ -1,0 +1,145 @@
+"""The patients: what the audit found, the baseline table, gaps, distributions and correlations."""
+
+from collections.abc import Iterator
+
+from cardiorisk.report.blocks import Cell, Distribution, Distributions, Row, Table, Text
+from cardiorisk.report.formats import amount, number, percent
+from cardiorisk.report.results import Results
+from cardiorisk.report.wording import SMALL_GROUPS
+from cardiorisk.studies.sections.baseline import BaselineRow
+
+MOST_SITES_ACROSS = 8  # columns that fit a printed page
+NOT_SHOWN = "–"
+
+
+def audit(results: Results) -> Table | Text:
+    if not results["findings"]:
+        return Text("The audit found nothing wrong with this table.")
+    rows = [
+        Row(Cell(each["level"], tag=each["level"]), [each["message"]])
+        for each in results["findings"]
+    ]
+    caption = "A repair changed what was read, a warning needs judgement, and a note informs."
+    title = "Findings of the data audit"
+    return Table("audit", title, ["Kind", "Finding"], rows, caption, prose=(1,))
+
+
+def baseline(results: Results) -> Table:
+    words, total = results["outcome_words"], results["rows"]
+    events = round(results["prevalence"] * total)
+    groups = {"Overall": total, words["label_without"]: total - events, words["label_with"]: events}
+    header = [f"{label} (n = {size:,})" for label, size in groups.items()]
+    unit = "" if total == results["patients"] else " Rows are counted, and a patient has several."
+    return Table(
+        "baseline",
+        "Characteristics of the patients",
+        ["Characteristic", *header, "Standardised difference", "Missing"],
+        [row for column in results["cohort"]["columns"] for row in _baseline_rows(column, total)],
+        f"Values are mean (SD) or count (share of the known values).{unit} The standardised "
+        "difference is the gap between the two groups in standard deviations, and is positive "
+        f"where the value is higher in patients {words['with_it']}. {SMALL_GROUPS}",
+    )
+
+
+def _with_unit(column: BaselineRow) -> str:
+    return f"{column['label']}, {column['unit']}" if column["unit"] else column["label"]
+
+
+def _baseline_rows(column: BaselineRow, total: int) -> Iterator[Row]:
+    label, count = _with_unit(column), column["missing"]
+    missing = column["missing_note"] or (f"{count:,} ({_share(count / total)})" if count else "0")
+    if column["difference"] is None:
+        yield Row(f"{label} (too few to describe)", [*[NOT_SHOWN] * 4, missing])
+        return
+    groups = column["overall"], column["healthy"], column["sick"]
+
+    def counts(at: int) -> list[str]:
+        shown = [f"{each['counts'][at]:,} ({_share(each['shares'][at])})" for each in groups]
+        return [*shown, number(column["differences"][at], "ratio", signed=True)]
+
+    if "categories" not in column:
+        means = [f"{amount(each['mean'])} ({amount(each['sd'])})" for each in groups]
+        yield Row(label, [*means, number(column["difference"], "ratio", signed=True), missing])
+    elif len(column["categories"]) == 2:
+        yield Row(f"{label}: {column['categories'][1]}", [*counts(1), missing])
+    else:
+        yield Row(label, [*[""] * 4, missing])
+        for at, category in enumerate(column["categories"]):
+            yield Row(category, counts(at), indented=True)
+
+
+def _share(share: float) -> str:
+    """With a decimal where it would otherwise read as none or all."""
+    return percent(share, 1 if 0 < min(share, 1 - share) < 0.01 else 0)
+
+
+def gaps_by_hospital(results: Results) -> Table | None:
+    cohort = results["cohort"]
+    sites = sorted(cohort["sites"], key=lambda site: -site["patients"])[:MOST_SITES_ACROSS]
+    rows = [
+        Row(column["label"], [_shaded_share(site["missing"][at]) for site in sites])
+        for at, column in enumerate(cohort["columns"])
+        if any(site["missing"][at] for site in sites)
+    ]
+    if not rows:
+        return None
+    header = ["Predictor", *(f"{site['name']} (n = {site['patients']:,})" for site in sites)]
+    caption = "The share of patients with no value. A dash stands where it could single out a few."
+    if len(sites) < len(cohort["sites"]):
+        caption += f" The {len(sites)} largest hospitals are shown."
+    return Table("gaps", "Missing values by hospital", header, rows, caption, layout="heat")
+
+
+def _shaded_share(share: float | None) -> Cell:
+    return Cell(NOT_SHOWN) if share is None else Cell(_share(share), shade=share)
+
+
+def distributions(results: Results) -> Distributions | None:
+    cohort, words = results["cohort"], results["outcome_words"]
+    drawn = [
+        Distribution(
+            _with_unit(column),
+            column["healthy"]["shares"],
+            column["sick"]["shares"],
+            column.get("edges", ()),
+            column.get("categories", ()),
+        )
+        for column in (cohort["columns"][at] for at in cohort["drawn"])
+    ]
+    if not drawn:
+        return None
+    caption = (
+        "Each is a share of its own group. In a histogram the area is the share: sparse bins are "
+        "merged, and the outer two hold all the values beyond them."
+    )
+    if len(drawn) < len(cohort["columns"]):
+        caption += f" Of {len(cohort['columns'])} predictors, the {len(drawn)} shown differ most."
+    drawn.sort(key=lambda each: (not each.edges, len(each.categories)))  # like beside like
+    legend = words["label_without"], words["label_with"]
+    return Distributions("Distributions by outcome", caption, legend, drawn)
+
+
+def correlations(results: Results) -> Table | None:
+    correlation = results["cohort"]["correlation"]
+    names, values = correlation["names"], correlation["values"]
+    if len(names) < 2:
+        return None
+    labels = labels_of(results) | {names[-1]: "Outcome"}
+    rows = [
+        Row(
+            f"{at + 1}. {labels.get(name, name)}",
+            [
+                Cell(NOT_SHOWN) if value is None else Cell(number(value, "ratio"), shade=value)
+                for value in row[:at]
+            ],
+        )
+        for at, (name, row) in enumerate(zip(names, values, strict=True))
+    ]
+    header = ["Variable", *map(str, range(1, len(names)))]
+    caption = "Rank correlations, each among the patients who have both values."
+    return Table("correlations", "Correlations", header, rows, caption, layout="heat")
+
+
+def labels_of(results: Results) -> dict[str, str]:
+    """Each predictor's label, by its name."""
+    return {column["name"]: column["label"] for column in results["cohort"]["columns"]}

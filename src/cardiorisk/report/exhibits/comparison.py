@@ -1,0 +1,171 @@
+"""The methods side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from matplotlib.axes import Axes
+
+from cardiorisk.metrics.classification import Confusion
+from cardiorisk.report.blocks import Cell, Plot, Row, Scale, Table, Text, estimate
+from cardiorisk.report.drawing import DASHED, draw_curves, draw_diagonal, label_axes
+from cardiorisk.report.exhibits.curves import roc_plot
+from cardiorisk.report.formats import METRICS, number, p_value
+from cardiorisk.report.results import details_of
+from cardiorisk.report.wording import TIED, threshold_text
+from cardiorisk.studies.results import StudyResult
+
+AT_THRESHOLD = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
+OF_RISKS = ("brier", "log_loss", "calibration_intercept", "calibration_slope")
+INTERVALS = "95% intervals are in brackets."
+
+
+def methods(results: StudyResult) -> Table:
+    saved = results["model"]["method"]
+    rows = [
+        Row(name, [description], highlighted=name == saved)
+        for name, description in details_of(results, "description").items()
+    ]
+    rows += [Row(name, [f"It failed: {why}"]) for name, why in results["failures"].items()]
+    return Table("methods", "What each method is", ["Method", "Description"], rows, prose=(1,))
+
+
+def held_out(results: StudyResult) -> Text:
+    text = (
+        "Every figure comes from patients that the method never saw while it was imputed, scaled, "
+        f"selected, tuned or calibrated. The saved method, {results['model']['method']}, is "
+        "in bold."
+    )
+    if results["comparison"]["ranked_by"] == "auroc_within_site":
+        text += " Ranking by AUROC within hospitals gives no credit for recognising a hospital."
+    return Text(text)
+
+
+def ranking(results: StudyResult) -> Table:
+    comparison = results["comparison"]
+    metric, best = comparison["ranked_by"], comparison["best"]
+    shown = [metric, "auroc"] if metric == "auroc_within_site" else [metric]
+    rows = []
+    for row in _by_method(results, shown):
+        name = str(row.heading)
+        is_worse = name != best and name not in comparison["tied_with_best"]
+        if name == best:
+            gap: list[Cell | str] = ["", "", Cell("best", tag="best")]
+        else:
+            paired = comparison["differences"][name]
+            verdict = "worse" if is_worse else Cell("tied", tag="tied")
+            gap = [estimate(paired, signed=True), p_value(paired["p"]), verdict]
+        plotted = results["methods"][name][metric]
+        rows.append(replace(row, cells=[*row.cells, *gap], plotted=plotted, faint=is_worse))
+    return Table(
+        "ranking",
+        f"The methods ranked by held-out {METRICS[metric]}",
+        ["Method", *(METRICS[each] for each in shown), "Gap to the best", "p", "Verdict"],
+        rows,
+        f"{INTERVALS} Gaps are paired over the folds (corrected resampled t), and not adjusted for "
+        f"the number of methods. {TIED}",
+        scale=Scale(
+            METRICS[metric],
+            results["methods"][best][metric]["value"],
+            "The dashed line is the best method; a hollow point is clearly worse.",
+        ),
+    )
+
+
+def _by_method(results: StudyResult, metrics: Sequence[str]) -> list[Row]:
+    return [
+        Row(
+            name,
+            [estimate(results["methods"][name][metric], metric) for metric in metrics],
+            highlighted=name == results["model"]["method"],
+        )
+        for name in results["comparison"]["ranking"]
+    ]
+
+
+def classification(results: StudyResult) -> Table:
+    commoner = "positive" if results["prevalence"] > 1 / 2 else "negative"
+    no_model = Row("no model", [number(results["no_model"]["accuracy"], "accuracy")])
+    return Table(
+        "classification",
+        f"Classification at a risk of {threshold_text(results['protocol']['threshold'])}",
+        ["Method", *(METRICS[each] for each in AT_THRESHOLD)],
+        [*_by_method(results, AT_THRESHOLD), no_model],
+        f"{INTERVALS} With no model, everybody is called {commoner}. Precision is the positive "
+        "predictive value, and NPV the negative one.",
+    )
+
+
+def quality_of_risks(results: StudyResult) -> Table:
+    return Table(
+        "risks",
+        "Quality of the risks",
+        ["Method", *(METRICS[each] for each in OF_RISKS)],
+        [*_by_method(results, OF_RISKS), Row("no model", [number(results["no_model"]["brier"])])],
+        f"{INTERVALS} Lower is better for the Brier score and log loss. The ideal intercept is 0 "
+        "and the ideal slope 1. With no model, everybody's risk is the prevalence.",
+    )
+
+
+def _marked(results: StudyResult) -> list[str]:
+    """The few that are drawn in colour: the saved method, the best two and a published score."""
+    ranked = results["comparison"]["ranking"]
+    scores = [name for name in ranked if name in results["validation"]["guidelines"]]
+    return list(dict.fromkeys([results["model"]["method"], *ranked[:2], *scores[:1]]))
+
+
+def roc(results: StudyResult) -> Plot | None:
+    curves, caption = details_of(results, "curves"), "Held out, and averaged over the folds."
+    return roc_plot("ROC curves", caption, curves, _marked(results)) if curves else None
+
+
+def precision_recall(results: StudyResult) -> Plot | None:
+    curves, prevalence = details_of(results, "curves"), results["prevalence"]
+    lines = {name: (each["grid"], each["precision"]) for name, each in curves.items()}
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "Sensitivity (recall)", "Precision", percent="xy")
+        axes.axhline(prevalence, **DASHED)
+        axes.set(xlim=(0, 1), ylim=(0, 1.01))
+        draw_curves(axes, lines, _marked(results))
+        axes.legend(loc="lower left" if prevalence > 0.3 else "upper right")
+
+    caption = "Held out, and averaged over the folds. The dashed line is the prevalence."
+    return Plot("precision-recall", "Precision-recall curves", caption, draw) if curves else None
+
+
+def calibration_by_method(results: StudyResult) -> Plot | None:
+    lines = {
+        name: ([band["predicted"] for band in bands], [band["value"] for band in bands])
+        for name, bands in details_of(results, "calibration_curve").items()
+    }
+    marked = _marked(results)
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "Predicted risk", "Observed share", percent="xy")
+        draw_diagonal(axes, min(1, 1.15 * max(max(*x, *y) for x, y in lines.values())))
+        draw_curves(axes, lines, marked, marker="o")
+        axes.legend(loc="upper left")
+
+    caption = "Patients in bands of equal size. A curve above the diagonal understates risk."
+    title = "Calibration of each method"
+    return Plot("calibration-by-method", title, caption, draw) if len(lines) > 1 else None
+
+
+def confusion(results: StudyResult) -> Table:
+    caption = f"At a risk of {threshold_text(results['protocol']['threshold'])}."
+    if results["protocol"]["repeats"] > 1:
+        caption += " Counts are means over the repeats, rounded."
+    return confusion_table(details_of(results, "confusion"), caption, results["model"]["method"])
+
+
+def confusion_table(counts: Mapping[str, Confusion], caption: str, saved: str = "") -> Table:
+    header = ["Method", "True positives", "False negatives", "False positives", "True negatives"]
+    rows = [
+        Row(
+            name,
+            [f"{count:,.0f}" for count in (each["tp"], each["fn"], each["fp"], each["tn"])],
+            highlighted=name == saved,
+        )
+        for name, each in counts.items()
+    ]
+    return Table("confusion", "Confusion matrices", header, rows, caption)

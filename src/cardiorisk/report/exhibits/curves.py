@@ -1,0 +1,34 @@
+"""Plots that studies, validations and papers share."""
+
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from cardiorisk.metrics.curves import RocCurves
+from cardiorisk.report.blocks import Plot
+from cardiorisk.report.drawing import draw_curves, draw_diagonal, label_axes
+
+
+def roc_plot(
+    title: str, caption: str, curves: Mapping[str, RocCurves], marked: Sequence[str] | None = None
+) -> Plot:
+    lines = {name: ([0, *each["grid"]], [0, *each["sensitivity"]]) for name, each in curves.items()}
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "1 − specificity", "Sensitivity", percent="xy")
+        draw_diagonal(axes)
+        draw_curves(axes, lines, marked)
+        axes.legend(loc="lower right")
+
+    return Plot("roc", title, f"{caption} The diagonal is chance.", draw)
+
+
+def draw_by_step(curves: Mapping[str, Sequence[float]], x: str, y: str, axes: Axes) -> None:
+    """Shares that rise step by step, from step 1."""
+    label_axes(axes, x, y)
+    draw_curves(axes, {name: (range(1, len(each) + 1), each) for name, each in curves.items()})
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.margins(y=0.3 if max(map(max, curves.values())) < 0.999 else 0.05)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
+    axes.legend(loc="lower right")

@@ -1,0 +1,115 @@
+"""The model itself: its equation, the TRIPOD+AI checklist, and how to repeat its study."""
+
+from collections.abc import Iterator, Mapping
+
+from cardiorisk.model.description import ModelDescription
+from cardiorisk.predictors.equation import Equation, MainEffect, RampFactor
+from cardiorisk.report.blocks import Row, Table, Text
+from cardiorisk.report.results import Results
+from cardiorisk.report.tripod import Checklist, study_checklist, validation_checklist
+from cardiorisk.report.wording import HOLDS_ROWS
+from cardiorisk.studies.results import StudyResult, ValidationResult
+
+RISK_FORMULA = "risk = 1 / (1 + exp(−L))"
+FOR_THE_AUTHOR = "For the author."
+
+
+def about_model(results: Results) -> Text:
+    model = results["model"]
+    rows = HOLDS_ROWS if model["holds_patient_rows"] else "Its file holds no patient's row."
+    text = f"“{model['method']}” gives the risk of {model['outcome_words']['name']}."
+    no_equation = "" if model["equation"] else " It has no equation that can be worked by hand."
+    return Text(f"{text} {model['setting']} {rows}{no_equation}")
+
+
+def _points(value: float) -> str:
+    return f"{round(value, 4) + 0.0:+.4f}".replace("-", "−")
+
+
+def equation(results: Results) -> Table | None:
+    model = results["model"]
+    if not (terms := model["equation"]):
+        return None
+    rows = [Row("Intercept", [_points(terms["intercept"])])]
+    rows += [row for effect in terms["columns"] for row in _effect_rows(effect)]
+    rows += _interaction_rows(terms)
+    caption = " ".join(_how_to_apply(terms, model))
+    title = "The model's equation"
+    return Table("equation", title, ["Term", "Points"], rows, caption, layout="cards")
+
+
+def _effect_rows(effect: MainEffect) -> Iterator[Row]:
+    yield Row(effect["label"])
+    if (slope := effect["per_unit"]) is not None:  # in full, since a large value multiplies it
+        points = f"{slope:+.6g}".replace("-", "−")
+        yield Row(f"per {effect['shown'][1]}", [points], indented=True)
+        return
+    for shown, each in zip(effect["shown"], effect["points"], strict=True):
+        yield Row(shown, [_points(each)], indented=True)
+
+
+def _interaction_rows(terms: Equation) -> Iterator[Row]:
+    effects = {each["name"]: each for each in terms["columns"]}
+    for number, pair in enumerate(terms["interactions"], 1):
+        product = " × ".join(_factor(ramp, effects) for ramp in pair["ramps"])
+        yield Row(f"Interaction {number}")
+        yield Row(product, [_points(pair["points"])], indented=True)
+
+
+def _factor(ramp: RampFactor, effects: Mapping[str, MainEffect]) -> str:
+    effect, low, high = effects.get(ramp["name"]), ramp["low"], ramp["high"]
+    label = effect["label"] if effect else ramp["name"]
+    if effect and not effect["is_curve"] and high - low <= 1:
+        later = low < high < effect["values"][-1]
+        rise = f"[{label} is {effect['shown'][int(high)]}{' or higher' * later}]"
+    else:
+        rise = f"ramp({label}, {low:g}, {high:g})"
+    return f"({rise} − {ramp['centre']:.4f})"
+
+
+def _how_to_apply(terms: Equation, model: ModelDescription) -> Iterator[str]:
+    yield (
+        "For a patient with every predictor measured, the log-odds L is the intercept plus the "
+        "points of each predictor."
+    )
+    if any(each["per_unit"] is not None for each in terms["columns"]):
+        yield "Multiply points that are per unit by the patient's value."
+    if any(each["is_curve"] and each["per_unit"] is None for each in terms["columns"]):
+        yield "Interpolate between two listed values; beyond the ends, use the nearest."
+    if terms["interactions"]:
+        yield (
+            "Add each interaction's points times its product, in which a statement in square "
+            "brackets is 1 if true and 0 if not, and ramp(x, a, b) rises evenly from 0 at a to 1 "
+            "at b and is flat outside them. A category counts by its place in its list, from 0."
+        )
+    for line in model["recalibrations"]:
+        yield f"Next, replace L by {_points(line['intercept'])} + {line['slope']:.4f} × L."
+    yield f"Then {RISK_FORMULA}."
+
+
+def study_tripod(results: StudyResult) -> Table:
+    return _tripod(study_checklist(results))
+
+
+def validation_tripod(results: ValidationResult) -> Table:
+    return _tripod(validation_checklist(results))
+
+
+def _tripod(checklist: Checklist) -> Table:
+    rows = [Row(item, [topic, answer or FOR_THE_AUTHOR]) for item, topic, answer in checklist]
+    header = ["Item", "Topic", "In this analysis"]
+    caption = "The items that can be answered from the analysis alone are filled in."
+    return Table("tripod", "TRIPOD+AI checklist", header, rows, caption, prose=(1, 2))
+
+
+def how_to_repeat(results: StudyResult) -> Text:
+    protocol = results["protocol"]
+    inner = protocol["inner_folds"]
+    text = (
+        f"{protocol['repeats']} × {protocol['folds']}-fold stratified cross-validation, with "
+        f"{f'{inner} inner folds' if inner > 1 else 'one held-back part'} for tuning and "
+        "calibration. Rows with identical predictors, and rows of one patient, stay on one side of "
+        "every split. AUROC is averaged over folds; the other figures pool them. Each can be "
+        "recomputed from predictions.csv."
+    )
+    return Text(" ".join([text, *protocol["notes"]]), listing=protocol["command"])

@@ -1,0 +1,160 @@
+"""One model's risks in plots: calibration, separation, net benefit, learning and stability."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from cardiorisk.report.blocks import Plot, Text
+from cardiorisk.report.conclusions import sample_size_sentence
+from cardiorisk.report.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SLATE,
+    draw_curves,
+    draw_diagonal,
+    label_axes,
+)
+from cardiorisk.report.exhibits.curves import roc_plot
+from cardiorisk.report.formats import figure, number, percent
+from cardiorisk.report.results import Results, saved_metrics
+from cardiorisk.report.wording import calibration_sentence
+from cardiorisk.studies.results import StudyResult, ValidationResult
+
+RISK_STEP = 0.05  # the histogram of risks gives shares per this much risk
+
+
+def calibration(results: Results) -> Plot:
+    bands = results["validation"]["calibration_curve"]
+    smooth = results["validation"]["smooth_calibration"]
+    x = [band["predicted"] for band in bands]
+    y, low, high = np.array([[each["value"], each["low"], each["high"]] for each in bands], float).T
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "Predicted risk", "Observed share", percent="xy")
+        reach = [*x, *high, *(smooth["predicted"] + smooth["observed"] if smooth else [])]
+        draw_diagonal(axes, min(1, 1.1 * np.nanmax(reach)))
+        if smooth:
+            risks = smooth["predicted"]
+            axes.fill_between(risks, smooth["low"], smooth["high"], color=BLUE, alpha=0.15, lw=0)
+            axes.plot(risks, smooth["observed"], color=BLUE, label="smooth curve")
+        axes.vlines(x, low, high, color=ORANGE, linewidth=0.9)
+        axes.plot(x, y, "o", color=ORANGE, label="bands of patients")
+        axes.legend(loc="upper left" if np.mean(y) < np.mean(x) + 0.05 else "lower right")
+
+    curve = ", and the curve is a restricted cubic spline; both have" if smooth else ", with"
+    caption = (
+        f"Points are bands of about equal size{curve} 95% intervals. On the diagonal, risks are "
+        f"right. {calibration_sentence(saved_metrics(results), results)}"
+    )
+    return Plot("calibration", "Calibration", caption, draw)
+
+
+def risk_by_outcome(results: Results) -> Plot:
+    shares, words = results["validation"]["risk_by_outcome"], results["outcome_words"]
+    steps = np.diff(shares["edges"]) / RISK_STEP
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "Predicted risk", "Share of the group, per 5 points", percent="xy")
+        for group, label, colour in (
+            (shares["healthy"], words["label_without"], BLUE),
+            (shares["sick"], words["label_with"], ORANGE),
+        ):
+            axes.stairs(
+                group / steps,
+                shares["edges"],
+                fill=True,
+                label=label,
+                fc=f"{colour}55",
+                ec=colour,
+                lw=1,
+            )
+        axes.set(xlim=(0, 1))
+        axes.legend(loc="upper center")
+
+    caption = "The less the two groups overlap, the better the model tells them apart."
+    if not np.allclose(steps, 1):
+        caption += " Sparse bins are merged, and their share is spread evenly over their width."
+    return Plot("risk-by-outcome", "Predicted risk by outcome", caption, draw)
+
+
+def decision_curves(results: Results) -> Plot:
+    curves = results["validation"]["decision_curves"]
+    lines = {name: (curves["thresholds"], each) for name, each in curves["net_benefit"].items()}
+    top = max(0.01, *map(max, curves["net_benefit"].values()))
+    everybody = lines.pop("treat all")
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "Threshold for acting", "Net benefit", percent="x")
+        draw_curves(axes, lines)
+        axes.plot(*everybody, color=GREY, label="treat all")
+        axes.axhline(0, color=SLATE, linewidth=0.7, label="treat none")
+        headroom = 1 + 0.09 * (len(lines) + 1)  # for the legend
+        axes.set(ylim=(-0.08 * top, headroom * top), xlim=(0, curves["thresholds"][-1]))
+        axes.legend(loc="upper right")
+
+    caption = (
+        "Net benefit is true positives per patient, less false positives weighed by the "
+        "threshold's odds. A model is useful where it lies above treating all and treating none."
+    )
+    return Plot("decision-curves", "Decision curves", caption, draw)
+
+
+def roc(results: ValidationResult) -> Plot | None:
+    if not results["curves"]:
+        return None
+    caption = f"The AUROC is {figure(results['metrics']['auroc'])}."
+    return roc_plot("ROC curve", caption, {results["model"]["method"]: results["curves"]})
+
+
+def learning_curve(results: StudyResult) -> Plot | None:
+    points = results["validation"]["learning_curve"]
+    aurocs = {point["patients"]: point["auroc"] for point in points if point["auroc"] is not None}
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "Training patients", "Held-out AUROC")
+        axes.plot(list(aurocs), list(aurocs.values()), color=BLUE, marker="o")
+        axes.set_xscale("log")
+        axes.set_xticks(list(aurocs))
+        axes.minorticks_off()
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: f"{size:,.0f}"))
+        low, high = axes.get_ylim()  # a narrow scale would make noise look like a trend
+        axes.set_ylim(low - 0.05, min(high + 0.03, 1))
+
+    caption = "If it still climbs at the right, more patients would give a better model."
+    return Plot("learning-curve", "Learning curve", caption, draw) if len(aurocs) > 1 else None
+
+
+def stability_sentence(results: StudyResult) -> str:
+    if not (stable := results["validation"]["stability"]):
+        return ""
+    scaled = " They had fewer patients, so their spread is scaled to the cohort's size."
+    return (
+        f"Over {stable['models']} models fitted to bootstrap samples, a patient's risk moved by "
+        f"{100 * stable['mean_change']:.1f} percentage points on average, and crossed the "
+        f"threshold {percent(stable['reclassified'], 1)} of the time.{scaled * stable['is_scaled']}"
+    )
+
+
+def stability(results: StudyResult) -> Plot | None:
+    if not (bands := results["validation"]["stability"]):
+        return None
+
+    def draw(axes: Axes) -> None:
+        label_axes(axes, "A patient's usual risk", "Risk from a refitted model", percent="xy")
+        draw_diagonal(axes, min(1, 1.2 * max(bands["high"])))
+        axes.fill_between(bands["risk"], bands["low"], bands["high"], color=BLUE, alpha=0.3, lw=0)
+
+    caption = "The band holds 95% of the risks from models fitted to bootstrap samples."
+    return Plot("stability", "Stability of single risks", caption, draw)
+
+
+def r2_sentence(results: StudyResult) -> str:
+    size = results["validation"]["sample_size"]
+    source = "an assumed" if size["r2_is_assumed"] else "the held-out"
+    return f"That is at {source} Cox-Snell R² of {number(size['r2'], 'ratio')}."
+
+
+def sample_size(results: StudyResult) -> Text:
+    sentences = sample_size_sentence(results), r2_sentence(results), stability_sentence(results)
+    return Text(" ".join(sentences).strip(), "Sample size and stability")

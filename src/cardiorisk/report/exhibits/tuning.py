@@ -1,0 +1,102 @@
+"""Inside the methods: the settings, calibration and features that the folds chose."""
+
+from functools import partial
+
+from cardiorisk.metrics.intervals import SIGNIFICANCE, Difference
+from cardiorisk.report.blocks import Cell, Plot, Row, Table, Text, estimate
+from cardiorisk.report.exhibits.cohort import labels_of
+from cardiorisk.report.exhibits.curves import draw_by_step
+from cardiorisk.report.formats import METRICS, number, percent
+from cardiorisk.report.results import details_of
+from cardiorisk.studies.results import StudyResult
+
+MOST_FEATURES, MOST_TREE_LINES = 40, 60  # about a page of each
+
+
+def settings(results: StudyResult) -> Table | None:
+    rows = []
+    for name, effect in details_of(results, "calibration_effect").items():
+        details = results["details"][name]
+        chosen = ", ".join(f"{key} {value}" for key, value in details["settings"].items())
+        changes = [estimate(effect[kind], signed=True) for kind in ("sigmoid", "isotonic")]
+        rows.append(
+            Row(name, [chosen, number(effect["uncalibrated"]), *changes, details["calibration"]])
+        )
+    header = [
+        "Method",
+        "Settings chosen most often",
+        "Brier score, uncalibrated",
+        "Change with sigmoid",
+        "Change with isotonic",
+        "In use",
+    ]
+    caption = "Calibration clearly helped only where the change's whole 95% interval is negative."
+    title = "Settings and calibration"
+    return Table("settings", title, header, rows, caption, prose=(1,)) if rows else None
+
+
+def reduction(results: StudyResult) -> Table | None:
+    metric = results["comparison"]["ranked_by"]
+
+    def verdict(gap: Difference) -> str:
+        if gap["value"] is None or gap["p"] is None or gap["p"] >= SIGNIFICANCE:
+            return "no clear effect"
+        return "helped" if (gap["value"] > 0) != (metric == "brier") else "hurt"
+
+    rows = [
+        Row(name, [estimate(gap, signed=True), verdict(gap)])
+        for name, gap in details_of(results, "against_no_reduction").items()
+    ]
+    header = ["Method", f"Change in {METRICS[metric]}", "Verdict"]
+    caption = "Against the same classifier on all of the features, with 95% intervals."
+    title = "The effect of reducing the features"
+    return Table("reduction", title, header, rows, caption) if rows else None
+
+
+def features_chosen(results: StudyResult) -> Table | None:
+    chosen, labels = details_of(results, "chosen"), labels_of(results)
+    if not chosen:
+        return None
+    shares = {name: [each.get(name, 0) for each in chosen.values()] for name in labels}
+    most_often = sorted(shares, key=lambda name: -max(shares[name]))[:MOST_FEATURES]
+    rows = [
+        Row(labels[name], [Cell(percent(share), shade=-share) for share in shares[name]])
+        for name in labels
+        if name in most_often
+    ]
+    caption = "As a share of the folds."
+    if len(rows) < len(labels):
+        caption += f" The {len(rows)} chosen most often are shown."
+    title = "How often each feature was chosen"
+    return Table("features", title, ["Feature", *chosen], rows, caption, layout="heat")
+
+
+def convergence(results: StudyResult) -> Plot | None:
+    curves = details_of(results, "history")
+    draw = partial(draw_by_step, curves, "Step of the search", "Accuracy of the best subset")
+    caption = (
+        "Measured on the folds that chose the subset, so it is optimistic. Averaged over the "
+        "outer folds."
+    )
+    return Plot("convergence", "Convergence of the search", caption, draw) if curves else None
+
+
+def principal_components(results: StudyResult) -> Plot | None:
+    for name, explained in details_of(results, "explained").items():  # alike for every method
+        draw = partial(draw_by_step, {"PCA": explained}, "Components", "Variance explained")
+        caption = (
+            f"{results['details'][name]['components']} of {len(explained)} components hold the "
+            "95% of variance that is kept."
+        )
+        return Plot("components", "Principal components", caption, draw)
+    return None
+
+
+def nbtree(results: StudyResult) -> Text | None:
+    if not results["nbtree"]:
+        return None
+    lines = results["nbtree"].split("\n")
+    text = "Grown on all patients. One who lacks a value goes down every branch in part."
+    if len(lines) > MOST_TREE_LINES:
+        text += f" These are the first {MOST_TREE_LINES} of {len(lines)} lines in results.json."
+    return Text(text, "The NBTree", "\n".join(lines[:MOST_TREE_LINES]))

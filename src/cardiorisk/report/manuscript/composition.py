@@ -1,0 +1,108 @@
+"""A whole manuscript, from its title to its supplement."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import cast
+
+from cardiorisk.common.wording import counted
+from cardiorisk.report import wording
+from cardiorisk.report.blocks import Exhibit, Plot, Section, Table
+from cardiorisk.report.intervals import interval_plot
+from cardiorisk.report.manuscript.draft import Draft, Gap
+from cardiorisk.report.manuscript.methods_section import study_methods, validation_methods
+from cardiorisk.report.manuscript.results_section import (
+    discrimination_sentence,
+    outcome_sentence,
+    study_results,
+    validation_results,
+    verdict_sentence,
+)
+from cardiorisk.report.outline import STUDY, VALIDATION, sections_of
+from cardiorisk.report.results import Results, is_study, printable, saved_metrics
+from cardiorisk.studies.results import StudyResult, ValidationResult
+
+
+def compose(results: Results) -> Draft:
+    results = printable(results)
+    draft = _study(results) if is_study(results) else _validation(cast(ValidationResult, results))
+    draft.heading("Declarations", 1)
+    draft.write(
+        Gap(
+            "state the funding, conflicts of interest, protocol and registration, how the data and "
+            "the model can be had, and how patients and the public were involved."
+        )
+    )
+    draft.add_references()
+    draft.add_supplement()
+    return draft
+
+
+def _study(results: StudyResult) -> Draft:
+    name, count = results["outcome_words"]["name"], len(results["methods"])
+    title = f"Development and internal validation of a model to predict {name}"
+    draft = Draft(title, _exhibits(sections_of(STUDY, results)))
+    compared = f", and compared with {counted(count - 1, 'other method')}" * (count > 1)
+    design = (
+        f"A model of {name} was developed from "
+        f"{counted(len(results['cohort']['columns']), 'candidate predictor')}, validated by "
+        f"{results['protocol']['folds']}-fold cross-validation{compared}."
+    )
+    _opening(draft, results, design, discrimination_sentence(results, "On held-out patients"))
+    study_methods(draft, results)
+    study_results(draft, results)
+    size = results["validation"]["sample_size"]
+    _discussion(
+        draft,
+        "The model was validated only within this cohort, and needs validating in other patients "
+        "before any clinical use.",
+        f"The cohort was smaller than the {size['needed']:,} patients that Riley's criteria ask "
+        "for, so the model may be unstable." * (size["needed"] > size["patients"]),
+    )
+    return draft
+
+
+def _validation(results: ValidationResult) -> Draft:
+    kind = "External validation" if results["is_external"] else "Apparent performance"
+    title = f"{kind} of a model to predict {results['model']['outcome_words']['name']}"
+    draft = Draft(title, _exhibits(sections_of(VALIDATION, results)))
+    design = (
+        "An existing model was applied without refitting, and judged on "
+        f"{results['outcome_words']['name']}."
+    )
+    found = f"{discrimination_sentence(results, 'In them')} {verdict_sentence(results)}"
+    _opening(draft, results, design, found)
+    validation_methods(draft, results)
+    validation_results(draft, results)
+    _discussion(draft)
+    return draft
+
+
+def _exhibits(sections: Iterable[Section]) -> Iterator[Exhibit]:
+    """Word has no room for an interval plot beside a table, so that becomes a figure."""
+    for block in (block for section in sections for block in section.blocks):
+        if isinstance(block, Plot):
+            yield block
+        elif isinstance(block, Table):
+            yield replace(block, scale=None)
+            if plot := interval_plot(block):
+                yield plot
+
+
+def _opening(draft: Draft, results: Results, design: str, found: str) -> None:
+    draft.write(Gap("names, affiliations and the corresponding author."))
+    draft.heading("Abstract", 1)
+    draft.write("Background:", Gap("say in a sentence or two why the model is needed."))
+    draft.write("Methods:", design)
+    calibration = wording.calibration_sentence(saved_metrics(results), results)
+    draft.write("Results:", outcome_sentence(results), found, calibration)
+    draft.write("Conclusions:", Gap("say what follows for practice or research."))
+    draft.heading("Introduction", 1)
+    draft.write(
+        Gap("give the clinical context, the existing models, the intended users and the aim.")
+    )
+
+
+def _discussion(draft: Draft, *limitations: str) -> None:
+    draft.heading("Discussion", 1)
+    draft.write(Gap("interpret the results beside earlier studies, with regard to fairness."))
+    draft.write(*limitations, Gap("give any further limitations, and the next steps."))

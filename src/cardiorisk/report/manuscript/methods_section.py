@@ -1,0 +1,183 @@
+"""The Methods section."""
+
+from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.common.wording import counted, listed
+from cardiorisk.report.conclusions import sample_size_sentence
+from cardiorisk.report.exhibits.risks import r2_sentence
+from cardiorisk.report.formats import METRICS
+from cardiorisk.report.manuscript.draft import Draft, Gap
+from cardiorisk.report.results import Results, headcount, is_public
+from cardiorisk.report.wording import threshold_sentence
+from cardiorisk.studies.results import StudyResult, ValidationResult
+
+MOST_NAMED = 30  # predictors; the baseline table lists them all
+_SCORES = ("diamond-forrester", "cad-consortium", "winther")  # each begins the names of its kind
+
+
+def study_methods(draft: Draft, results: StudyResult) -> None:
+    draft.heading("Methods", 1)
+    _patients(draft, results, "developed and internally validated")
+    _predictors(draft, results)
+    draft.heading("Sample size")
+    draft.write(
+        f"We used all of the available patients, and judged their number by the criteria of Riley "
+        f"and colleagues {draft.cite('riley')}.",
+        sample_size_sentence(results),
+        r2_sentence(results),
+    )
+    _models(draft, results)
+    _cross_validation(draft, results)
+    _measures(draft, results)
+    _further_analyses(draft, results)
+    _software(draft, results, f"The command was: {results['protocol']['command']}")
+
+
+def validation_methods(draft: Draft, results: ValidationResult) -> None:
+    draft.heading("Methods", 1)
+    _patients(draft, results, "evaluated")
+    _predictors(draft, results)
+    model, absent = results["model"], results["absent_predictors"]
+    draft.heading("The model")
+    draft.write(
+        f"The model, “{model['method']}” from {results['model_name']}, gives the risk of "
+        f"{model['outcome_words']['name']}. {model['setting']}",
+        f"It was applied without refitting{draft.mention('equation')}.",
+        f"These patients had no record of its predictors {listed(absent, MOST_NAMED)}, which were "
+        "treated as unknown." * bool(absent),
+        Gap("cite the model's own study, and say how its patients and definitions differ."),
+    )
+    _measures(draft, results)
+    _software(draft, results, "")
+
+
+def _patients(draft: Draft, results: Results, verb: str) -> None:
+    draft.heading("Design and patients")
+    source: list[str | Gap] = [
+        Gap("give the design, the setting, the dates, who was eligible and how they were treated.")
+    ]
+    if is_public(results):
+        source = [f"They were {results['population']} {draft.cite('uci', 'detrano')}."]
+    draft.write(
+        f"We {verb} a prediction model in {headcount(results)}.",
+        *source,
+        f"The report follows TRIPOD+AI {draft.cite('tripod')}{draft.mention('tripod')}.",
+        Gap("give the ethical approval and consent, or why none was needed."),
+    )
+    is_repaired = not any(each["code"] == "as-is" for each in results["findings"])
+    draft.write(
+        "Before any analysis, an automatic audit checked the table for repeated patients, codes "
+        "that stand for missing values, impossible values, and columns that give away the "
+        f"outcome{draft.mention('audit')}.",
+        "" if is_repaired else "Its repairs were not applied: the table was analysed as it stood.",
+    )
+
+
+def _predictors(draft: Draft, results: Results) -> None:
+    columns, name = results["cohort"]["columns"], results["outcome_words"]["name"]
+    labels = [each["label"] for each in columns]
+    names = f": {'; '.join(labels)}" if len(labels) <= MOST_NAMED else ""
+    draft.heading("Outcome and predictors")
+    draft.write(
+        f"The outcome was {name}, analysed as present or absent.",
+        Gap("say how, when and by whom it was assessed, and whether they knew the predictors."),
+    )
+    draft.write(
+        f"The table held {counted(len(columns), 'usable predictor')}{names}.",
+        "No patient was excluded for a missing predictor.",
+        Gap("say how and when the predictors were measured."),
+    )
+
+
+def _models(draft: Draft, results: StudyResult) -> None:
+    saved, count = results["model"]["method"], len(results["methods"])
+    description = results["details"][saved]["description"]
+    draft.heading("Model development")
+    draft.write(
+        f"The model that we report was fitted by the method “{saved}”, which is as follows.",
+        description,
+        "No resampling or class weights were used to balance the outcomes.",
+    )
+    others = [f"“{name}”" for name in results["methods"] if name != saved]
+    if others:
+        draft.write(
+            f"We compared it with {counted(count - 1, 'other method')}: "
+            f"{listed(others, MOST_NAMED)}{draft.mention('methods')}.",
+            Gap("say whether the reported method was chosen before or after this comparison."),
+        )
+
+
+def _cross_validation(draft: Draft, results: StudyResult) -> None:
+    protocol, comparison = results["protocol"], results["comparison"]
+    repeats, inner = protocol["repeats"], protocol["inner_folds"]
+    within = f"{inner} inner folds" if inner > 1 else "a part held back from it"
+    has_sites = comparison["ranked_by"] == "auroc_within_site"
+    draft.heading("Internal validation")
+    draft.write(
+        f"Performance was estimated by {protocol['folds']}-fold cross-validation, stratified by "
+        f"outcome{' and hospital' * has_sites}"
+        f"{f' and repeated {repeats} times with new folds' * (repeats > 1)}.",
+        "Imputation, scaling, selection, tuning and calibration, where a method had them, were "
+        f"done within each training part, using {within} {draft.cite('nested')}.",
+        "Rows of one patient, and rows with identical predictors, were never divided between "
+        "training and testing.",
+        *protocol["notes"],
+        "The final model was then fitted to all of the patients.",
+    )
+    if len(comparison["ranking"]) > 1:
+        draft.write(
+            f"Methods were ranked by {METRICS[comparison['ranked_by']]}"
+            f"{', which counts only pairs of patients from one hospital' * has_sites}.",
+            "Each was compared with the best by the corrected resampled t test over the folds "
+            f"{draft.cite('corrected-t')}, with no adjustment for multiple comparisons.",
+        )
+
+
+def _measures(draft: Draft, results: Results) -> None:
+    validation = results["validation"]
+    spline = " and as a restricted cubic spline of the log-odds"
+    draft.heading("Measures of performance")
+    draft.write(
+        "Discrimination was measured by the area under the receiver operating characteristic curve "
+        f"(AUROC), and overall error by the Brier score {draft.cite('brier')}.",
+        "The AUROC was averaged over the folds; the other measures pooled the held-out risks."
+        * ("methods" in results),
+        "Calibration was measured by its intercept and slope and by the ratio of observed to "
+        f"expected outcomes {draft.cite('calibration')}, and was plotted in bands of risk"
+        f"{spline * bool(validation['smooth_calibration'])}.",
+        f"Clinical usefulness was assessed by decision curves {draft.cite('decision-curves')}.",
+        threshold_sentence(results),
+    )
+    draft.write(
+        f"All intervals are 95% intervals. Those of proportions are Wilson's {draft.cite('wilson')}"
+        f", that of the AUROC rests on DeLong's variance {draft.cite('delong')}, and those of the "
+        "calibration measures on robust standard errors.",
+        "They take the fitted models as given, and count the rows of one patient as one unit.",
+        f"Groups with fewer than {SMALLEST_CELL} patients of an outcome were merged in the tables.",
+    )
+    if scores := validation["guidelines"]:
+        sources = [kind for kind in _SCORES if any(name.startswith(kind) for name in scores)]
+        draft.write(
+            f"We applied {counted(len(scores), 'published pre-test probability score')} to the "
+            f"same patients without refitting {draft.cite(*sources)}."
+        )
+
+
+def _further_analyses(draft: Draft, results: StudyResult) -> None:
+    draft.write(
+        "To judge how the model would travel, each hospital in turn was left out of training and "
+        "used for testing." * draft.has("hospitals"),
+        "The stability of single risks was assessed by refitting the model to bootstrap samples "
+        f"{draft.cite('stability')}."
+        if draft.has("stability")
+        else "",
+        "A predictor's importance was the rise in held-out log loss when it was hidden from the "
+        "model." * draft.has("predictor-importance"),
+        "Adjusted odds ratios came from a separate, ordinary logistic regression."
+        * draft.has("odds-ratios"),
+    )
+
+
+def _software(draft: Draft, results: Results, command: str) -> None:
+    versions = listed(f"{name} {each}" for name, each in results["protocol"]["versions"].items())
+    draft.heading("Software")
+    draft.write(f"The analysis used {versions} {draft.cite('scikit-learn')}.", command)

@@ -1,0 +1,207 @@
+"""The Results section."""
+
+from cardiorisk.common.wording import counted, listed
+from cardiorisk.report import wording
+from cardiorisk.report.conclusions import hospitals_sentence
+from cardiorisk.report.exhibits.model import RISK_FORMULA
+from cardiorisk.report.exhibits.risks import stability_sentence
+from cardiorisk.report.formats import METRICS, figure, number, percent
+from cardiorisk.report.manuscript.draft import Draft
+from cardiorisk.report.results import Results, headcount, saved_metrics
+from cardiorisk.studies.results import StudyResult, ValidationResult
+
+MOST_LISTED = 3  # predictors that a sentence picks out
+_VERDICTS = {
+    "holds": "The model held in these patients: it told them apart, and its risks were not "
+    "clearly off.",
+    "recalibrate": "The model told these patients apart, but its risks were {faults}, so it needs "
+    "recalibrating before it is used in such patients.",
+    "fails": "The model did not hold in these patients: it told them apart too poorly for "
+    "recalibration to help.",
+    "undecided": "These patients were too few to tell whether the model holds.",
+}
+
+
+def study_results(draft: Draft, results: StudyResult) -> None:
+    draft.heading("Results", 1)
+    _patients(draft, results)
+    _comparison(draft, results)
+    _performance(draft, results, "On held-out patients")
+    if doubtful := results["with_doubtful"]:
+        draft.write(
+            f"We left out {listed(doubtful['columns'], len(doubtful['columns']))}, which may "
+            "not be "
+            "known before the outcome. Without that exclusion the AUROC was "
+            f"{figure(doubtful['auroc'])}."
+        )
+    if draft.has("hospitals") or draft.has("subgroups") or draft.has("stability"):
+        draft.heading("Robustness")
+    draft.write(_pointing(hospitals_sentence(results), draft.show("hospitals")))
+    _subgroups(draft, results)
+    draft.write(_pointing(stability_sentence(results), draft.mention("stability")))
+    _model(draft, results)
+
+
+def validation_results(draft: Draft, results: ValidationResult) -> None:
+    draft.heading("Results", 1)
+    _patients(draft, results)
+    _performance(draft, results, "On these patients")
+    _subgroups(draft, results)
+    draft.write(verdict_sentence(results))
+
+
+def verdict_sentence(results: ValidationResult) -> str:
+    text = _VERDICTS[results["verdict"]].format(faults=listed(results["miscalibration"]))
+    overlap = " The model had seen some or all of them, so this is not an external validation."
+    return text if results["is_external"] else text + overlap
+
+
+def outcome_sentence(results: Results) -> str:
+    share = percent(results["events"] / results["patients"], 1)
+    return f"Of {headcount(results)}, {results['events']:,} ({share}) had the outcome."
+
+
+def discrimination_sentence(results: Results, where: str) -> str:
+    metrics = saved_metrics(results)
+    text = f"{where} the model had {wording.named_figure(metrics['auroc'], 'auroc')}"
+    if "auroc_within_site" in metrics:
+        text += f" overall, and {figure(metrics['auroc_within_site'])} within hospitals"
+    return f"{text}."
+
+
+def _pointing(sentences: str, pointer: str) -> str:
+    """Sentences with a pointer, such as " (Table 1)", before their last full stop."""
+    if not sentences:
+        return ""
+    if sentences.endswith(").") and pointer:
+        return f"{sentences[:-2]}; {pointer[2:]}."
+    return f"{sentences.removesuffix('.')}{pointer}."
+
+
+def _patients(draft: Draft, results: Results) -> None:
+    columns = results["cohort"]["columns"]
+    described = [each for each in columns if each["difference"]]
+    largest = sorted(described, key=lambda each: -abs(each["difference"] or 0))[:MOST_LISTED]
+    gaps = (
+        f"{each['label']} ({number(abs(each['difference'] or 0), 'ratio')})" for each in largest
+    )
+    incomplete = [each for each in columns if each["missing"] != 0]
+    missing = f"Values were missing for {len(incomplete)} of {counted(len(columns), 'predictor')}"
+    worst = max(columns, key=lambda each: each["missing"] or 0)
+    if worst["missing"] and all(each["missing"] is not None for each in columns):
+        share = percent(worst["missing"] / results["rows"], 1)
+        missing += f", most often for {worst['label']} ({share})"
+    draft.heading("Patients")
+    draft.write(
+        _pointing(outcome_sentence(results), draft.show("baseline")),
+        "The largest absolute standardised differences between the outcomes were in "
+        f"{listed(gaps)}." * bool(largest),
+        f"{missing}{draft.mention('gaps')}." if incomplete else "No value was missing.",
+    )
+    if weighty := [each["headline"] for each in results["findings"] if each["is_weighty"]]:
+        draft.write(f"These findings of the audit bear on the results{draft.mention('audit')}:")
+        for finding in weighty:
+            draft.write(finding, style="List Bullet")
+
+
+def _comparison(draft: Draft, results: StudyResult) -> None:
+    comparison = results["comparison"]
+    best, metric, tied = comparison["best"], comparison["ranked_by"], comparison["tied_with_best"]
+    worse = [name for name in comparison["ranking"][1:] if name not in tied]
+    if not tied and not worse:
+        return
+    top = wording.named_figure(results["methods"][best][metric], metric)
+
+    def names(methods: list[str]) -> str:
+        return listed((f"“{name}”" for name in methods), most=len(methods))
+
+    draft.heading("Comparison of methods")
+    draft.write(
+        _pointing(f"The method “{best}” ranked first, with {top}.", draft.show("ranking")),
+        f"With this many patients, {names(tied)} could not be told apart from it by "
+        f"{METRICS[metric]}, which does not show that they are as good or as well calibrated."
+        * bool(tied),
+        f"By {METRICS[metric]}, {names(worse)} did clearly worse." * bool(worse),
+        f"{names(list(results['failures']))} could not be fitted." * bool(results["failures"]),
+        "The supplement gives each method's classification and calibration"
+        f"{draft.mention('classification', 'risks')}.",
+    )
+
+
+def _performance(draft: Draft, results: Results, where: str) -> None:
+    metrics = saved_metrics(results)
+    draft.heading("Performance of the model")
+    draft.write(
+        _pointing(discrimination_sentence(results, where), draft.show("performance", "roc")),
+        "It was no better than chance in its own study, and should not be used."
+        * (not results["model"]["beats_chance"]),
+        wording.performance_sentence(metrics, results),
+    )
+    calibration = wording.calibration_sentence(metrics, results) or "Calibration was plotted."
+    draft.write(_pointing(calibration, draft.show("calibration")))
+    draft.write(
+        _pointing(_net_benefit(results), draft.show("decision-curves")),
+        _pointing(wording.rule_out_sentence(results), draft.mention("thresholds")),
+        _pointing(wording.guidelines_sentence(results), draft.mention("guidelines")),
+    )
+
+
+def _net_benefit(results: Results) -> str:
+    """The longest run of thresholds over which the model beats treating all and treating none."""
+    curves, name = results["validation"]["decision_curves"], results["validation"]["method"]
+    ours, everybody = curves["net_benefit"][name], curves["net_benefit"]["treat all"]
+    runs: list[list[float]] = [[]]
+    for threshold, benefit, default in zip(curves["thresholds"], ours, everybody, strict=True):
+        if benefit > max(default, 0):
+            runs[-1].append(threshold)
+        else:
+            runs.append([])
+    longest, tried = max(runs, key=len), percent(curves["thresholds"][-1])
+    if len(longest) < 2:
+        return "Over no range of thresholds did its net benefit exceed treating all or none."
+    return (
+        "Its estimated net benefit exceeded that of treating all or none at thresholds from "
+        f"{percent(longest[0])} to {percent(longest[-1])}, of those up to {tried} that were tried."
+    )
+
+
+def _subgroups(draft: Draft, results: Results) -> None:
+    groups = [each for each in results["validation"]["subgroups"] if each["auroc"]["value"]]
+    if len(groups) < 2:
+        return
+    groups.sort(key=lambda each: each["auroc"]["value"] or 0)
+    lowest, highest = (
+        f"{figure(each['auroc'])} for {each['by']} “{each['name']}”"
+        for each in (groups[0], groups[-1])
+    )
+    draft.write(
+        f"Among subgroups the AUROC ran from {lowest} to {highest}{draft.mention('subgroups')}.",
+        "Differences between subgroups were not tested.",
+    )
+
+
+def _model(draft: Draft, results: StudyResult) -> None:
+    labels = {each["name"]: each["label"] for each in results["cohort"]["columns"]}
+    rises = results["validation"]["importance"]["fields"]
+    clear = [labels.get(each["name"], each["name"]) for each in rises if (each["low"] or 0) > 0]
+    prior = results["validation"]["prior"]
+    draft.heading("The final model")
+    draft.write(
+        f"Held-out predictions suffered most from hiding {listed(clear[:MOST_LISTED])}"
+        f"{draft.mention('predictor-importance')}."
+        if clear
+        else "No single predictor clearly improved the held-out predictions, given the others.",
+        wording.gaps_sentence(results["model"]),
+        _pointing(prior["summary"] if prior else "", draft.mention("prior")),
+        "Adjusted odds ratios are given for comparison with other studies"
+        f"{draft.mention('odds-ratios', 'odds-ratios-intervals')}." * draft.has("odds-ratios"),
+    )
+    if not draft.has("equation"):
+        draft.write(
+            "The model has no equation that can be worked by hand; its file holds it whole."
+        )
+        return
+    draft.write(
+        "For a patient with every predictor measured, the model's log-odds, L, is its intercept "
+        f"plus the points for the patient's values{draft.show('equation')}, and {RISK_FORMULA}."
+    )

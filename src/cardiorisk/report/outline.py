@@ -1,0 +1,112 @@
+"""What each report shows, in order.
+
+A line here puts a table or a plot into the HTML report, and into the manuscript with its own
+files: in the supplement, unless the manuscript's prose shows it by name.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from cardiorisk.report.blocks import Block, Section
+from cardiorisk.report.exhibits import (
+    cohort,
+    comparison,
+    model,
+    performance,
+    predictors,
+    risks,
+    tuning,
+)
+from cardiorisk.report.results import Results
+from cardiorisk.studies.results import StudyResult, ValidationResult
+
+Shown = TypeVar("Shown", contravariant=True)
+Builder = Callable[[Shown], Block | None]
+Outline = Mapping[tuple[str, str, str], Iterable[Builder[Shown]]]  # by anchor, label and title
+
+_AUDIT = "audit", "Audit", "The audit"
+_COHORT = "cohort", "Cohort", "The cohort"
+_VALIDATION = "validation", "Validation", "Clinical validation of the model"
+_MODEL = "model", "Model", "The model"
+_TRIPOD = "tripod", "TRIPOD+AI", "Reporting"
+_PATIENTS: list[Builder[Results]] = [
+    cohort.baseline,
+    cohort.gaps_by_hospital,
+    cohort.distributions,
+    cohort.correlations,
+]
+
+STUDY: Outline[StudyResult] = {
+    _AUDIT: [cohort.audit],
+    _COHORT: _PATIENTS,
+    ("comparison", "Comparison", "The comparison"): [
+        comparison.held_out,
+        comparison.ranking,
+        comparison.classification,
+        comparison.quality_of_risks,
+        comparison.roc,
+        comparison.precision_recall,
+        comparison.calibration_by_method,
+        comparison.confusion,
+    ],
+    ("inside", "Methods", "Inside the methods"): [
+        comparison.methods,
+        tuning.settings,
+        tuning.reduction,
+        tuning.features_chosen,
+        tuning.convergence,
+        tuning.principal_components,
+        tuning.nbtree,
+    ],
+    _VALIDATION: [
+        performance.held_out_performance,
+        risks.calibration,
+        risks.risk_by_outcome,
+        risks.decision_curves,
+        performance.thresholds,
+        performance.guidelines,
+        performance.hospitals,
+        performance.subgroups,
+        risks.sample_size,
+        risks.learning_curve,
+        risks.stability,
+    ],
+    ("matters", "Predictors", "What matters"): [
+        predictors.importance_of_tests,
+        predictors.importance_of_fields,
+        predictors.odds_ratios,
+    ],
+    ("ordering", "Tests", "Ordering tests"): [
+        predictors.ordering_policies,
+        predictors.accuracy_against_cost,
+    ],
+    _MODEL: [model.about_model, model.equation, predictors.prior_against_data],
+    _TRIPOD: [model.study_tripod],
+    ("repeat", "Repeat", "Repeat this study"): [model.how_to_repeat],
+}
+
+VALIDATION: Outline[ValidationResult] = {
+    _AUDIT: [cohort.audit],
+    _COHORT: _PATIENTS,
+    _VALIDATION: [
+        performance.performance_here,
+        risks.calibration,
+        risks.risk_by_outcome,
+        risks.decision_curves,
+        risks.roc,
+        performance.thresholds,
+        performance.guidelines,
+        performance.subgroups,
+    ],
+    _MODEL: [model.about_model, model.equation],
+    _TRIPOD: [model.validation_tripod],
+}
+
+
+def sections_of(outline: Outline[Shown], results: Shown) -> list[Section]:
+    """The sections that have something to show."""
+    sections = (
+        Section(*names, [block for build in builders if (block := build(results))])
+        for names, builders in outline.items()
+    )
+    return [section for section in sections if section.blocks]

@@ -1,0 +1,51 @@
+"""What builders of tables, plots and prose ask of a study's or a validation's results."""
+
+import re
+from typing import Any, TypeGuard, TypeVar, cast
+
+from cardiorisk.metrics.intervals import Figure
+from cardiorisk.studies.results import StudyResult, ValidationResult
+
+Results = StudyResult | ValidationResult
+Plain = TypeVar("Plain")
+# XML, and so SVG and Word, cannot hold most of these; the rest would reorder the text around them.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(value: Plain) -> Plain:
+    """Results with every control character in their texts replaced by a visible mark."""
+    if isinstance(value, str):
+        return cast(Plain, _UNPRINTABLE.sub("\ufffd", value))
+    if isinstance(value, dict):
+        return cast(Plain, {printable(key): printable(each) for key, each in value.items()})
+    return cast(Plain, list(map(printable, value))) if isinstance(value, list) else value
+
+
+def is_study(results: Results) -> TypeGuard[StudyResult]:
+    return "methods" in results
+
+
+def saved_metrics(results: Results) -> dict[str, Figure]:
+    """The figures of the model that was saved, or validated."""
+    if is_study(results):
+        return results["methods"][results["model"]["method"]]
+    return cast(ValidationResult, results)["metrics"]
+
+
+def details_of(results: StudyResult, key: str) -> dict[str, Any]:
+    """One kind of detail, by method, for the methods that have it; the best method first."""
+    details = {name: results["details"][name].get(key) for name in results["comparison"]["ranking"]}
+    return {name: each for name, each in details.items() if each}
+
+
+def headcount(results: Results) -> str:
+    """Such as "918 patients" or "4,434 patients in 11,627 rows"."""
+    patients, rows = results["patients"], results["rows"]
+    return f"{patients:,} patients" + (f" in {rows:,} rows" if rows != patients else "")
+
+
+def is_public(results: Results) -> bool:
+    """Whether these are UCI's patients, who must be credited."""
+    return "UCI" in results["population"]
