@@ -1,5 +1,7 @@
 """General-purpose learners from scikit-learn, as a careful user would set them up."""
 
+from functools import partial
+
 import numpy as np
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
@@ -9,14 +11,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 
-def prepared(X, classifier):
+def prepared(X, classifier, marks_gaps=True):
     numbers = list(X.select_dtypes(np.number))
     categories = [name for name in X if name not in numbers]
     encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     columns = make_column_transformer(
         (
             make_pipeline(
-                SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
+                SimpleImputer(
+                    strategy="median", add_indicator=marks_gaps, keep_empty_features=True
+                ),
                 StandardScaler(),
             ),
             numbers,
@@ -26,7 +30,7 @@ def prepared(X, classifier):
     return make_pipeline(columns, classifier)
 
 
-def _logistic(X):
+def _logistic(X, marks_gaps):
     tuned = LogisticRegressionCV(
         Cs=np.logspace(-3, 3, 7),
         l1_ratios=(0,),
@@ -35,7 +39,7 @@ def _logistic(X):
         solver="newton-cholesky",
         use_legacy_attributes=False,
     )
-    return prepared(X, tuned)
+    return prepared(X, tuned, marks_gaps)
 
 
 def _forest(X):
@@ -58,7 +62,8 @@ def _boosting(X):
 
 
 LEARNERS = {
-    "logistic": _logistic,
+    "logistic": partial(_logistic, marks_gaps=False),
+    "logistic with gaps": partial(_logistic, marks_gaps=True),
     "forest": _forest,
     "boosting": _boosting,
 }
