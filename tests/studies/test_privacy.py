@@ -2,6 +2,7 @@
 
 import json
 import re
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -63,7 +64,7 @@ def assert_no_small_count(results):
     groups += [("held out", row) for row in away["sites"]]
     for name, row in groups:
         tables.setdefault(name, []).append((row["patients"] - row["events"], row["events"]))
-    assert {"by age", "by sex", "by site", "ward"} <= tables.keys()
+    assert {"by age", "by sex", "by site", "sites", "ward"} <= tables.keys()
     for name, cells in tables.items():
         counts = np.vstack([cells, totals - np.sum(cells, axis=0)])
         assert not ((counts > 0) & (counts < 5)).any(), name
@@ -85,6 +86,12 @@ def test_no_shared_output_holds_what_a_few_patients_have(seed, cli, tmp_path):
         for path in (tmp_path / "shared").iterdir()
         if path.suffix != ".csv"
     }
+    for path in cr.export(study, out="paper"):
+        if path.suffix == ".docx":
+            texts[path.name] = re.sub("<.*?>", "", ZipFile(path).read("word/document.xml").decode())
+        elif path.suffix == ".csv":
+            texts[path.name] = path.read_text()
+    assert "manuscript.docx" in texts
     texts["describe"] = cli("describe", "--model", "shared", "--full").out
     for name, text in texts.items():
         secrets = [*words, *(f"{int(each)}{end}" for each in numbers for end in (".2", ".3"))]

@@ -1,7 +1,6 @@
 """The sentences that studies and validations share, for the terminal, pages and manuscripts."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cardiorisk.cohort.outcome_meaning import outcome_meaning
@@ -158,14 +157,6 @@ def own_study_sentence(about: "ModelDescription") -> str:
     ]
     at = f", the last two at a threshold of {threshold_text(threshold)}" if threshold else ""
     return f"Held out in its study: {', '.join(shown)}{at}." if shown else ""
-
-
-def study_conclusion(results: "StudyResult") -> list[str]:
-    return import_module("cardiorisk.report.conclusions").study_conclusion(results)
-
-
-def validation_conclusion(results: "ValidationResult") -> list[str]:
-    return import_module("cardiorisk.report.verdict").validation_conclusion(results)
 
 
 def gaps_sentence(about: "ModelDescription") -> str:

@@ -196,8 +196,6 @@ def _sites(cohort: Cohort, grouping: SafeGrouping, columns: list[BaselineRow]) -
         else _missing_by_site(np.isnan(values), sites, grouping.weights)
         for row, values in zip(columns, cohort.matrix.T, strict=True)
     ]
-    if any(None in each for each in shares):
-        return []
     return [
         SiteCounts(
             name=name,
