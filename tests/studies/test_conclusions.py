@@ -118,6 +118,12 @@ def test_the_opening_holds_weighty_findings_and_says_what_a_tie_is_about(common)
     assert "From the audit" not in opening(common)
 
 
+def test_a_mere_relabelling_stays_out_of_the_opening():
+    text = opening(quick("uci", "logistic"))
+    assert "hospitals differ" in text
+    assert "Chest pain is read" not in text
+
+
 def test_riley_counts_the_saved_model_and_the_report_says_what_it_is(common):
     fitted = common.model.engine.pipeline.additive.coefficients
     assert common.results["validation"]["sample_size"]["parameters"] == len(fitted) - 1 > 11

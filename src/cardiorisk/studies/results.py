@@ -29,6 +29,7 @@ from cardiorisk.studies.sections.stability import Stability
 from cardiorisk.studies.verdict import Verdict
 
 WEIGHTY_SHARE = 0.1  # of the rows; a repair of as many can move the figures
+RELABELLINGS = ("chest-pain-labels",)  # repairs that only put a column's codes into words
 
 
 class FindingRecord(TypedDict):
@@ -128,5 +129,6 @@ def _record(finding: Finding, rows: int) -> dict[str, object]:
     is_large_repair = finding.level == "repair" and finding.rows >= WEIGHTY_SHARE * rows
     return finding.to_dict() | {
         "headline": f"{finding.seen} {finding.done}".strip(),
-        "is_weighty": finding.level == "warning" or is_large_repair,
+        "is_weighty": finding.level == "warning"
+        or (is_large_repair and finding.code not in RELABELLINGS),
     }
