@@ -13,7 +13,7 @@ import cardiorisk as cr
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # The opening, then the comparison, with the sections between them hidden.
-EXCERPT = "main > :not(#comparison, #comparison + p + div), footer, nav { display: none }"
+EXCERPT = "section:not(#comparison), .blocks > :not(#table-ranking), footer, nav { display: none }"
 PATIENT = {"age": "58", "resting_bp": "145", "cholesterol": "250"}
 ANSWERS = {"sex": "male", "substernal": "yes", "exertional": "yes", "relieved_by_rest": "no"}
 

@@ -1,3 +1,6 @@
+import base64
+import re
+
 import numpy as np
 import pytest
 from sklearn.model_selection import train_test_split
@@ -6,6 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 import cardiorisk as cr
 from cardiorisk.data.builtin import bundled
 from cardiorisk.papers import replication
+from cardiorisk.papers.findings import main_finding
 from cardiorisk.papers.recipes import PAPERS
 
 
@@ -25,7 +29,14 @@ def test_each_paper_is_re_run(paper, monkeypatch):
     for row in rows.values():
         assert 0.7 < row["replicated"] <= 1
         assert 0.68 < row["held_out"] < 0.9
-        assert row["note"].replace("'", "&#39;") in result.report
+        assert row["note"].replace("'", "&#39;") in re.sub("</?span[^>]*>", "", result.report)
+    assert main_finding(result.results).headline.replace("'", "&#39;") in result.report
+    assert PAPERS[paper].citation.replace("'", "&#39;") in result.report
+    drawn = b"".join(map(base64.b64decode, re.findall('base64,([^"]+)', result.report))).decode()
+    for row in rows.values():
+        assert (
+            f">{row['method']}, {row['auroc']:.2f}<" in drawn
+        )  # a legend lists only what is drawn
     if paper == "pca-mlp":
         repeated = rows["kaggle-1025", "forest"]
         assert repeated["replicated"] > 0.97 > 0.9 > repeated["on_audited"]

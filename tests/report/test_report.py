@@ -30,6 +30,7 @@ def test_the_report_opens_with_its_conclusion_and_loads_nothing(uci_study):
         "Confusion matrices",
         "Convergence",
         "Each hospital held out",
+        "What each method is",
         "TRIPOD+AI",
     ):
         assert heading in page

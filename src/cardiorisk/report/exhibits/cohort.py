@@ -28,7 +28,7 @@ def baseline(results: Results) -> Table:
     words, total = results["outcome_words"], results["rows"]
     events = round(results["prevalence"] * total)
     groups = {"Overall": total, words["label_without"]: total - events, words["label_with"]: events}
-    header = [f"{label} (n = {size:,})" for label, size in groups.items()]
+    header = [f"{label} {_size(size)}" for label, size in groups.items()]
     unit = "" if total == results["patients"] else " Rows are counted, and a patient has several."
     return Table(
         "baseline",
@@ -39,6 +39,10 @@ def baseline(results: Results) -> Table:
         "difference is the gap between the two groups in standard deviations, and is positive "
         f"where the value is higher in patients {words['with_it']}. {SMALL_GROUPS}",
     )
+
+
+def _size(patients: int) -> str:
+    return f"(n\u00a0=\u00a0{patients:,})"  # kept on one line
 
 
 def _with_unit(column: BaselineRow) -> str:
@@ -83,7 +87,7 @@ def gaps_by_hospital(results: Results) -> Table | None:
     ]
     if not rows:
         return None
-    header = ["Predictor", *(f"{site['name']} (n = {site['patients']:,})" for site in sites)]
+    header = ["Predictor", *(f"{site['name']} {_size(site['patients'])}" for site in sites)]
     caption = "The share of patients with no value. A dash stands where it could single out a few."
     if len(sites) < len(cohort["sites"]):
         caption += f" The {len(sites)} largest hospitals are shown."

@@ -30,5 +30,5 @@ def draw_by_step(curves: Mapping[str, Sequence[float]], x: str, y: str, axes: Ax
     draw_curves(axes, {name: (range(1, len(each) + 1), each) for name, each in curves.items()})
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.margins(y=0.3 if max(map(max, curves.values())) < 0.999 else 0.05)
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="lower right")

@@ -93,7 +93,7 @@ def _models(draft: Draft, results: StudyResult) -> None:
     description = results["details"][saved]["description"]
     draft.heading("Model development")
     draft.write(
-        f"The model that we report was fitted by the method “{saved}”, which is as follows.",
+        f"The model that we report (“{saved}”) was built as follows.",
         description,
         "No resampling or class weights were used to balance the outcomes.",
     )

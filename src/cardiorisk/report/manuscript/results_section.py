@@ -171,7 +171,8 @@ def _subgroups(draft: Draft, results: Results) -> None:
         return
     groups.sort(key=lambda each: each["auroc"]["value"] or 0)
     lowest, highest = (
-        f"{figure(each['auroc'])} for {each['by']} “{each['name']}”"
+        f"{figure(each['auroc'])} for {'hospital' if each['by'] == 'site' else each['by']} "
+        f"“{each['name']}”"
         for each in (groups[0], groups[-1])
     )
     draft.write(

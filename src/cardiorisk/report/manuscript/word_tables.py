@@ -16,6 +16,7 @@ TABLE_POINTS = 8.5
 LETTER = Pt(0.47 * TABLE_POINTS)  # the mean width of one in Times
 PADDING = Pt(2.5)  # on each side of a cell
 LONGEST_LINE = 70  # letters; longer text is expected to wrap
+MOST_STRETCH = 1.6  # of a narrow table; further, the eye loses the row
 MOST_KEPT_TOGETHER = 30  # rows; a longer table may run over pages, and repeats its header
 
 
@@ -58,7 +59,9 @@ def add_table(document: Document, table: Table, width: int) -> None:
             if source and source.indented and not column:
                 layout.left_indent = Cm(0.35)
             text = f"{cell.text}\n({cell.interval})" if is_tight and cell.interval else str(cell)
-            paragraph.add_run(text).bold = source is None or source.highlighted or None
+            paragraph.add_run(text).bold = (
+                source is None or (source.highlighted and not column) or None
+            )
 
 
 def _widths(rows: Sequence[Sequence[Cell]], total: int) -> tuple[list[int], bool]:
@@ -71,7 +74,7 @@ def _widths(rows: Sequence[Sequence[Cell]], total: int) -> tuple[list[int], bool
         return LETTER * min(letters, LONGEST_LINE) + 2 * PADDING
 
     def longest_word(cell: Cell) -> int:
-        return max(map(len, [*cell.text.split(), f"({cell.interval})"]))
+        return max(map(len, [*cell.text.split(" "), f"({cell.interval})"]))
 
     columns = list(zip(*rows, strict=True))
     least = [room(max(longest_word(head) + 1, *map(longest_word, rest))) for head, *rest in columns]
@@ -88,4 +91,5 @@ def _widths(rows: Sequence[Sequence[Cell]], total: int) -> tuple[list[int], bool
     if sum(least) < total < sum(full):
         share = (total - sum(least)) / (sum(full) - sum(least))
         full = [int(low + share * (high - low)) for low, high in zip(least, full, strict=True)]
-    return [each * total // sum(full) for each in full], is_tight
+    width = min(total, int(MOST_STRETCH * sum(full)))
+    return [each * width // sum(full) for each in full], is_tight
