@@ -56,7 +56,7 @@ def test_the_notebook_runs():
 def test_every_field_and_method_is_in_the_manual():
     assert (
         runpy.run_path(ROOT / "scripts/build_docs.py")["fields_table"]()
-        in PAGES[ROOT / "docs/data.md"]
+        in PAGES[ROOT / "docs/fields.md"]
     )
     for name in [*CLASSIFIERS, *REDUCERS, *GUIDELINES]:
         assert f"`{name}`" in PAGES[ROOT / "docs/methods.md"]
