@@ -29,7 +29,7 @@ def test_each_paper_is_re_run(paper, monkeypatch):
     for row in rows.values():
         assert 0.7 < row["replicated"] <= 1
         assert 0.68 < row["held_out"] < 0.9
-        assert row["note"].replace("'", "&#39;") in re.sub("</?span[^>]*>", "", result.report)
+        assert row["note"].replace("'", "&#39;") in result.report
     assert main_finding(result.results).headline.replace("'", "&#39;") in result.report
     assert PAPERS[paper].citation.replace("'", "&#39;") in result.report
     drawn = b"".join(map(base64.b64decode, re.findall('base64,([^"]+)', result.report))).decode()

@@ -79,7 +79,7 @@ def test_users_text_stays_text_and_a_logistic_equation_gives_the_risk(tmp_path):
         term = f"per {column.show(1)}" if column.is_measurement else column.show(value)
         points = printed.rename(lambda name: name.lstrip("'"))[f"{column.label}: {term}"]
         log_odds += points * (value if column.is_measurement else 1)
-    risk = np.ravel(study.model.risk(table.drop(columns="disease").iloc[[patient.name]]))[0]
+    risk = study.model.risk(table.drop(columns="disease").iloc[patient.name])
     assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(risk, abs=1e-3)
 
 

@@ -26,6 +26,11 @@ def percent(share: float | None, digits: int = 0, undefined: str = UNDEFINED) ->
     return undefined if share is None else f"{share:.{digits}%}"
 
 
+def share(part: float) -> str:
+    """A whole percentage, with a decimal where it would otherwise read as none or all."""
+    return percent(part, 1 if 0 < min(part, 1 - part) < 0.01 else 0)
+
+
 def number(value: float | None, metric: str = "", signed: bool = False) -> str:
     if value is None:
         return UNDEFINED

@@ -14,11 +14,12 @@ from markupsafe import Markup, escape
 
 from cardiorisk.report.blocks import Cell, Distribution, Plot, Section
 from cardiorisk.report.drawing import images
-from cardiorisk.report.formats import percent
+from cardiorisk.report.formats import percent, share
 from cardiorisk.report.intervals import axis_of
 
 # A browser would break such a word at its hyphen. A longer one has to break on a phone.
 _HYPHENATED = re.compile(r"(?<!\S)(?=\S{3,34}(?!\S))(\S+[-–/]\S+)")
+_FLAG = re.compile(r"(?<!\S)(--[a-z-]+)")
 TICK_ROOM, LETTER_ROOM = 0.08, 0.05  # of a histogram's width: between labels, and for each letter
 
 
@@ -73,7 +74,7 @@ def _environment() -> Environment:
         css_share="{:.1%}".format,
         histogram_of=histogram_of,
         kind=lambda block: type(block).__name__,
-        percent=percent,
+        share=share,
         svg_address=_svg_address,
         unbroken=_unbroken,
     )
@@ -84,10 +85,11 @@ def _svg_address(plot: Plot) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(images(plot, ["svg"])["svg"]).decode()
 
 
-def _unbroken(text: str) -> Markup:
+def _unbroken(text: str, is_prose: bool = False) -> Markup:
+    """Names stay on one line. Prose may wrap at a hyphen, except in a command's flag."""
     return Markup().join(
         Markup('<span class="word">{}</span>').format(piece) if at % 2 else escape(piece)
-        for at, piece in enumerate(_HYPHENATED.split(text))
+        for at, piece in enumerate((_FLAG if is_prose else _HYPHENATED).split(text))
     )
 
 

@@ -43,10 +43,9 @@ def _page(
     results: Results, title: str, conclusion: Sequence[str], sections: Sequence[Section]
 ) -> str:
     words = results["outcome_words"]
-    who = f" They are {results['population']}." if results["population"] else ""
+    who = f" The patients are {results['population']}." if results["population"] else ""
     subtitle = (
-        f"{headcount(results)}, {results['events']:,} of them {words['with_it']}: "
-        f"{words['name']}.{who}"
+        f"Of {headcount(results)}, {results['events']:,} had the outcome: {words['name']}.{who}"
     )
     key = (
         f"Figures for “{results['model']['method']}”. Ranges are 95% intervals throughout. "

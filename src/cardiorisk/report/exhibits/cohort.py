@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cardiorisk.report.blocks import Cell, Distribution, Distributions, Row, Table, Text
-from cardiorisk.report.formats import amount, number, percent
+from cardiorisk.report.formats import amount, number, share
 from cardiorisk.report.results import Results
 from cardiorisk.report.wording import SMALL_GROUPS
 from cardiorisk.studies.sections.baseline import BaselineRow
@@ -51,14 +51,14 @@ def _with_unit(column: BaselineRow) -> str:
 
 def _baseline_rows(column: BaselineRow, total: int) -> Iterator[Row]:
     label, count = _with_unit(column), column["missing"]
-    missing = column["missing_note"] or (f"{count:,} ({_share(count / total)})" if count else "0")
+    missing = column["missing_note"] or (f"{count:,} ({share(count / total)})" if count else "0")
     if column["difference"] is None:
-        yield Row(f"{label} (too few to describe)", [*[NOT_SHOWN] * 4, missing])
+        yield Row(f"{label} (a group is too small to describe)", [*[NOT_SHOWN] * 4, missing])
         return
     groups = column["overall"], column["healthy"], column["sick"]
 
     def counts(at: int) -> list[str]:
-        shown = [f"{each['counts'][at]:,} ({_share(each['shares'][at])})" for each in groups]
+        shown = [f"{each['counts'][at]:,} ({share(each['shares'][at])})" for each in groups]
         return [*shown, number(column["differences"][at], "ratio", signed=True)]
 
     if "categories" not in column:
@@ -70,11 +70,6 @@ def _baseline_rows(column: BaselineRow, total: int) -> Iterator[Row]:
         yield Row(label, [*[""] * 4, missing])
         for at, category in enumerate(column["categories"]):
             yield Row(category, counts(at), indented=True)
-
-
-def _share(share: float) -> str:
-    """With a decimal where it would otherwise read as none or all."""
-    return percent(share, 1 if 0 < min(share, 1 - share) < 0.01 else 0)
 
 
 def gaps_by_hospital(results: Results) -> Table | None:
@@ -94,8 +89,8 @@ def gaps_by_hospital(results: Results) -> Table | None:
     return Table("gaps", "Missing values by hospital", header, rows, caption, layout="heat")
 
 
-def _shaded_share(share: float | None) -> Cell:
-    return Cell(NOT_SHOWN) if share is None else Cell(_share(share), shade=share)
+def _shaded_share(part: float | None) -> Cell:
+    return Cell(NOT_SHOWN) if part is None else Cell(share(part), shade=part)
 
 
 def distributions(results: Results) -> Distributions | None:
@@ -117,7 +112,7 @@ def distributions(results: Results) -> Distributions | None:
         "merged, and the outer two hold all the values beyond them."
     )
     if len(drawn) < len(cohort["columns"]):
-        caption += f" Of {len(cohort['columns'])} predictors, the {len(drawn)} shown differ most."
+        caption += " Of the predictors that can be described, those that differ most are shown."
     drawn.sort(key=lambda each: (not each.edges, len(each.categories)))  # like beside like
     legend = words["label_without"], words["label_with"]
     return Distributions("Distributions by outcome", caption, legend, drawn)

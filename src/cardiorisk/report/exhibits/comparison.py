@@ -144,7 +144,7 @@ def calibration_by_method(results: StudyResult) -> Plot | None:
         label_axes(axes, "Predicted risk", "Observed share", percent="xy")
         draw_diagonal(axes, min(1, 1.15 * max(max(*x, *y) for x, y in lines.values())))
         draw_curves(axes, lines, marked, marker="o")
-        axes.legend(loc="best")
+        axes.legend(loc="lower right")
 
     caption = "Patients in bands of equal size. A curve above the diagonal understates risk."
     title = "Calibration of each method"

@@ -103,7 +103,13 @@ def prior_against_data(results: StudyResult) -> Table | None:
         )
         for field in prior["fields"]
     ]
-    header = ["Predictor", "Expected odds ratio", "Fitted odds ratio", "Direction", "Data disagree"]
+    header = [
+        "Predictor",
+        "Expected odds ratio",
+        "Fitted odds ratio",
+        "Direction",
+        "Prior set aside",
+    ]
     return Table("prior", "The prior against the data", header, rows, prior["summary"])
 
 
@@ -161,8 +167,9 @@ def accuracy_against_cost(results: StudyResult) -> Plot | None:
                 label, offset, side = _LANDMARKS[each["policy"]]
                 point = each["mean_cost"], each["accuracy"]
                 axes.annotate(label, point, offset, textcoords="offset points", ha=side)
-        axes.margins(y=0.15)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        low, high = axes.get_ylim()  # a narrow scale would make noise look like a trend
+        axes.set_ylim(low - 0.04, min(high + 0.02, 1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.legend(loc="lower right")
 
     caption = "The history is always taken."

@@ -69,7 +69,7 @@ def _validation(results: ValidationResult) -> Draft:
         "An existing model was applied without refitting, and judged on "
         f"{results['outcome_words']['name']}."
     )
-    found = f"{discrimination_sentence(results, 'In them')} {verdict_sentence(results)}"
+    found = f"{discrimination_sentence(results, 'On these patients')} {verdict_sentence(results)}"
     _opening(draft, results, design, found)
     validation_methods(draft, results)
     validation_results(draft, results)

@@ -204,5 +204,6 @@ def _model(draft: Draft, results: StudyResult) -> None:
         return
     draft.write(
         "For a patient with every predictor measured, the model's log-odds, L, is its intercept "
-        f"plus the points for the patient's values{draft.show('equation')}, and {RISK_FORMULA}."
+        f"plus the points for the patient's values{draft.show('equation')}, and {RISK_FORMULA}.",
+        "The table's legend gives the rules for applying it.",
     )

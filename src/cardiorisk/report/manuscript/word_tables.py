@@ -41,6 +41,7 @@ def add_table(document: Document, table: Table, width: int) -> None:
     for at, (row, cells) in enumerate(zip(shown.rows, rows, strict=True)):
         is_header, is_last = at == 0, at == len(rows) - 1
         source = None if is_header else table.rows[at - 1]
+        leads = source is None or not source.cells  # it only heads the rows below
         row._tr.get_or_add_trPr().extend(map(element, ["cantSplit", *["tblHeader"] * is_header]))
         for column, (box, cell) in enumerate(zip(row.cells, cells, strict=True)):
             box.width = Emu(widths[column])
@@ -53,7 +54,7 @@ def add_table(document: Document, table: Table, width: int) -> None:
             paragraph = box.paragraphs[0]
             paragraph._p.style = style  # by its id: looking a name up takes longer than all else
             layout = paragraph.paragraph_format
-            layout.keep_with_next = stays_whole or is_header or is_last or None
+            layout.keep_with_next = stays_whole or leads or is_last or None
             if column and column not in table.prose:
                 layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if source and source.indented and not column:
