@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from cardiorisk.model.description import ModelDescription
 from cardiorisk.predictors.equation import Equation, MainEffect, RampFactor
-from cardiorisk.report.blocks import Row, Table, Text
+from cardiorisk.report.blocks import Cell, Row, Table, Text
 from cardiorisk.report.results import Results
 from cardiorisk.report.tripod import Checklist, study_checklist, validation_checklist
 from cardiorisk.report.wording import HOLDS_ROWS
 from cardiorisk.studies.results import StudyResult, ValidationResult
 
 RISK_FORMULA = "risk = 1 / (1 + exp(−L))"
-FOR_THE_AUTHOR = "For the author."
+FOR_THE_AUTHOR = Cell("For the author", tag="gap")
 
 
 def about_model(results: Results) -> Text:

@@ -5,10 +5,11 @@ from typing import Any
 
 from docx.document import Document
 from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Emu, Pt
+from docx.table import Table as WordTable
 
 from cardiorisk.report.blocks import Cell, Table
 
@@ -30,39 +31,49 @@ def element(name: str, /, *children: Any, **attributes: object) -> Any:
 def add_table(document: Document, table: Table, width: int) -> None:
     rows = [[Cell(heading) for heading in table.header], *map(table.cells, table.rows)]
     widths, is_tight = _widths(rows, width)
-    shown = document.add_table(len(rows), len(widths))
-    shown.autofit = False
-    padding = (element(side, w=PADDING.twips, type="dxa") for side in ("left", "right"))
-    shown._tbl.tblPr.insert_element_before(element("tblCellMar", *padding), "w:tblLook")
-    for column, each in zip(shown.columns, widths, strict=True):
-        column.width = Emu(each)
+    shown = _blank_table(document, len(rows), widths)
     style = document.styles["Table Text"].style_id
     stays_whole = len(rows) <= MOST_KEPT_TOGETHER and not table.prose
-    for at, (row, cells) in enumerate(zip(shown.rows, rows, strict=True)):
-        is_header, is_last = at == 0, at == len(rows) - 1
-        source = None if is_header else table.rows[at - 1]
-        leads = source is None or not source.cells  # it only heads the rows below
-        row._tr.get_or_add_trPr().extend(map(element, ["cantSplit", *["tblHeader"] * is_header]))
+    for row, cells, source in zip(shown.rows, rows, [None, *table.rows], strict=True):
+        # A heading stays with the rows below it, and the last row with the legend.
+        stays_with_next = stays_whole or not (source and source.cells) or cells is rows[-1]
         for column, (box, cell) in enumerate(zip(row.cells, cells, strict=True)):
-            box.width = Emu(widths[column])
-            if is_header or is_last:
-                sides = ("top", "bottom") if is_header else ("bottom",)
-                rules = (element(side, val="single", sz=6) for side in sides)
-                box._tc.get_or_add_tcPr().append(element("tcBorders", *rules))
-            if is_header:
-                box.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.BOTTOM
             paragraph = box.paragraphs[0]
             paragraph._p.style = style  # by its id: looking a name up takes longer than all else
             layout = paragraph.paragraph_format
-            layout.keep_with_next = stays_whole or leads or is_last or None
+            layout.keep_with_next = stays_with_next or None
             if column and column not in table.prose:
                 layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if source and source.indented and not column:
                 layout.left_indent = Cm(0.35)
             text = f"{cell.text}\n({cell.interval})" if is_tight and cell.interval else str(cell)
-            paragraph.add_run(text).bold = (
-                source is None or (source.highlighted and not column) or None
-            )
+            run = paragraph.add_run(text)
+            run.bold = source is None or (source.highlighted and not column) or None
+            if cell.tag == "gap":
+                run.font.highlight_color = WD_COLOR_INDEX.YELLOW
+
+
+def _blank_table(document: Document, rows: int, widths: Sequence[int]) -> WordTable:
+    """Ruled, with a header that repeats on each page, and no row split between two."""
+    table = document.add_table(rows, len(widths))
+    table.autofit = False
+    padding = (element(side, w=PADDING.twips, type="dxa") for side in ("left", "right"))
+    table._tbl.tblPr.insert_element_before(element("tblCellMar", *padding), "w:tblLook")
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Emu(width)
+    for row in table.rows:
+        row._tr.get_or_add_trPr().append(element("cantSplit"))
+        for box, width in zip(row.cells, widths, strict=True):
+            box.width = Emu(width)
+    header, last = table.rows[0], table.rows[-1]
+    header._tr.get_or_add_trPr().append(element("tblHeader"))
+    for row, sides in ((header, ("top", "bottom")), (last, ("bottom",))):
+        for box in row.cells:
+            rules = (element(side, val="single", sz=6) for side in sides)
+            box._tc.get_or_add_tcPr().append(element("tcBorders", *rules))
+    for box in header.cells:
+        box.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.BOTTOM
+    return table
 
 
 def _widths(rows: Sequence[Sequence[Cell]], total: int) -> tuple[list[int], bool]:
@@ -79,6 +90,7 @@ def _widths(rows: Sequence[Sequence[Cell]], total: int) -> tuple[list[int], bool
 
     columns = list(zip(*rows, strict=True))
     least = [room(max(longest_word(head) + 1, *map(longest_word, rest))) for head, *rest in columns]
+    least[0] += 3 * LETTER  # a heading may be bold, and its letters are wider than digits
     full = [
         max(need, *(room(len(str(cell)) + 1) for cell in column[1:]))
         for need, column in zip(least, columns, strict=True)
