@@ -23,7 +23,7 @@ def main() -> None:
     with sync_playwright() as driver, subprocess.Popen(command, stderr=subprocess.PIPE) as server:
         try:
             browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-            page = browser.new_page(viewport={"width": 1000, "height": 960})
+            page = browser.new_page(viewport={"width": 1000, "height": 1320})
             page.set_content(cr.study().report)
             page.add_style_tag(content=EXCERPT)
             page.screenshot(path=IMAGES / "report.png")
