@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 import cardiorisk as cr
+from cardiorisk.common.questions import QuestionsError
 
 
 def random_name(rng):
@@ -182,19 +183,34 @@ def oversampled(rng, is_rounded, is_shuffled=False):
     return table.iloc[order], order >= rows
 
 
+def load_yes_or_no(table, **options):
+    """Answers a question about follow-up time by dropping that column."""
+    try:
+        return cr.load(table, **options)
+    except QuestionsError as error:
+        [[*_, drop, _]] = [each.answers for each in error.questions]
+        return cr.load(table, **options, drop=drop.option[1].split(","))
+
+
+def doubted(cohort):
+    """Why each column was left out, by the audit or in answer to it."""
+    asked = dict.fromkeys(cohort.options.get("drop", []), "follow-up")
+    return asked | {each.column.source: each.reason for each in cohort.doubtful}
+
+
 def is_found(kind, rng):
     """Whether the audit finds one leak of this kind, in a fresh cohort."""
     people = clean_cohort(rng)
     table, names = PLANTERS[kind](rng, people)
-    cohort = cr.load(table)
+    cohort = load_yes_or_no(table)
     if kind != "visits":
-        return set(names) <= {each.column.source for each in cohort.doubtful}
+        return set(names) <= doubted(cohort).keys()
     counts = (cohort.codebook.patient_id, cohort.patients, cohort.events)
     return counts == (*names, len(people), people["outcome"].sum())
 
 
 def is_alarmed(cohort):
-    return any(finding.code in ALARMS for finding in cohort.findings)
+    return "drop" in cohort.options or any(finding.code in ALARMS for finding in cohort.findings)
 
 
 def shares_left_out(rng, is_rounded, is_shuffled):
@@ -234,5 +250,5 @@ if __name__ == "__main__":
         print("rounded, shuffled:", how, np.mean(shares[:, 0] > 0), shares.mean(axis=0))
     print(
         "alarms",
-        np.mean([is_alarmed(cr.load(clean_cohort(rng))) for rng in generators(FRESH, 600)]),
+        np.mean([is_alarmed(load_yes_or_no(clean_cohort(rng))) for rng in generators(FRESH, 600)]),
     )

@@ -11,9 +11,9 @@ from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
 from cardiorisk.cohort.outcome import Outcome
-from cardiorisk.metrics.curves import net_benefit
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import corrected_t
+from cardiorisk.metrics.net_benefit import net_benefit
 from cardiorisk.metrics.summary import all_metrics
 from cardiorisk.studies.sections.sample_size import riley
 
@@ -125,6 +125,6 @@ def test_rileys_sample_sizes():
 
 def test_net_benefit_by_hand():
     y, risk = np.array([1, 1, 1, 0, 0]), np.array([0.9, 0.2, 0.1, 0.6, 0.05])
-    assert net_benefit(y, risk, np.array([0.2, 0.5])) == pytest.approx(
+    assert net_benefit(Outcome(y), risk, np.array([0.2, 0.5])) == pytest.approx(
         [2 / 5 - 1 / 5 / 4, 1 / 5 - 1 / 5]
     )

@@ -15,6 +15,7 @@ from cardiorisk.methods.registry import CLASSIFIERS, REDUCERS
 from cardiorisk.model.file import BUILT_IN
 from cardiorisk.model.format import VERSION, checksum, from_json
 from cardiorisk.model.model import Model
+from cardiorisk.predictors.incidence import Incidence
 from cardiorisk.predictors.pipeline import AnyStep
 from cardiorisk.predictors.stack import Stack
 
@@ -35,7 +36,7 @@ def test_format_1_gives_the_risks_it_always_gave(path):
 
 def test_format_1_files_hold_every_kind_of_step():
     kinds = {type(step) for path in SAVED for step in cr.load_model(path).specification.steps}
-    assert kinds == set(AnyStep.__origin__.__args__) - {Stack}  # which format 1 did not have
+    assert kinds == set(AnyStep.__origin__.__args__) - {Stack, Incidence}  # not in format 1
 
 
 @pytest.mark.parametrize(("public", "setting"), [(True, "referred"), (False, "unstated")])

@@ -83,15 +83,13 @@ def test_ids_dates_and_text_never_predict():
         "seen": pd.date_range("2020-01-01", periods=400),
         "typed": pd.date_range("2020-01-01", periods=400).strftime("%d/%m/%Y"),
         "remark": [f"note {at}" for at in range(400)],
-        "time": RNG.integers(300, size=400),
         "nothing": np.nan,
         "same": 1,
     }
     cohort = cr.load(TABLE.assign(**extra))
     assert list(cohort.X) == list(cr.load(TABLE).X)
     assert codes(cohort) == {
-        f"{kind}-column"
-        for kind in ("identifier", "date", "text", "follow-up", "empty", "constant")
+        f"{kind}-column" for kind in ("identifier", "date", "text", "empty", "constant")
     }
 
 

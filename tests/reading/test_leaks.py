@@ -4,6 +4,7 @@ import leaky
 import numpy as np
 import pandas as pd
 import pytest
+from leaky import doubted, load_yes_or_no
 from scipy.stats import nchypergeom_fisher
 from simulated import codes, private_cohort
 
@@ -17,10 +18,6 @@ Y = TABLE["disease"].to_numpy()
 
 def generators(count):
     return leaky.generators(12, count)
-
-
-def doubted(cohort):
-    return {each.column.source: each.reason for each in cohort.doubtful}
 
 
 @pytest.mark.parametrize("kind", leaky.PLANTERS)
@@ -57,7 +54,7 @@ def test_clean_cohorts_raise_no_alarm_and_keep_every_cell():
     alarms = []
     for rng in generators(150):
         table = leaky.clean_cohort(rng)
-        cohort = cr.load(table)
+        cohort = load_yes_or_no(table)
         alarms.append(leaky.is_alarmed(cohort))
         if not alarms[-1]:
             varied = table.loc[:, table.nunique() > 1]
@@ -96,7 +93,7 @@ def test_other_outcomes_on_the_same_clock_are_no_predictors():
         name: np.where(event, rng.integers(1, 3650, 400), 3650)
         for name, event in {"t1": Y, "t2": other}.items()
     }
-    cohort = cr.load(TABLE.assign(**days, e2=other))
+    cohort = load_yes_or_no(TABLE.assign(**days, e2=other))
     assert doubted(cohort) == {"t1": "follow-up", "t2": "later", "e2": "later"}
 
 
@@ -109,7 +106,10 @@ def test_a_stay_that_starts_with_follow_up_comes_later_and_a_delay_before_it_doe
         f"d{at}": (start + pd.to_timedelta(days, unit="D")).strftime("%d/%m/%Y")
         for at, days in enumerate([0 * Y, spans["a"], spans["b"], -spans["c"]])
     }
-    assert doubted(cr.load(TABLE.assign(**spans, **dates))) == {"a": "follow-up", "b": "later"}
+    assert doubted(load_yes_or_no(TABLE.assign(**spans, **dates))) == {
+        "a": "follow-up",
+        "b": "later",
+    }
 
 
 MARKED = TABLE.assign(troponin=np.exp(np.random.default_rng(1).normal(4.0 * Y)).round(2))
@@ -182,5 +182,5 @@ def test_real_cohorts(shared, name, target, patients, left_out):
     if target:
         with pytest.raises(cr.InputError, match=f"target='{target}'"):
             cr.load(path)
-    cohort = cr.load(path, target=target)
-    assert (cohort.patients, list(doubted(cohort))) == (patients, left_out.split())
+    cohort = load_yes_or_no(path, target=target)
+    assert (cohort.patients, set(doubted(cohort))) == (patients, set(left_out.split()))

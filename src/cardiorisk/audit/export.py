@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from cardiorisk.cohort.codebook import Codebook
 from cardiorisk.cohort.codebook_file import codebook_text
 from cardiorisk.cohort.cohort import Cohort
 from cardiorisk.cohort.names import names_outcome, names_patient, names_site, outcome_name
+from cardiorisk.cohort.stated_timing import CLEAN_TIME
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import refuse_overwrite, write_files
+from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.options import option
 from cardiorisk.tables.export import csv_text
 
@@ -45,11 +49,24 @@ def clean_table(cohort: Cohort) -> pd.DataFrame:
         table.insert(0, _free(name, table), cohort.patient_id)
     if cohort.site is not None:
         table[_free("site", table)] = cohort.site
+    if codebook.timing and cohort.follow_up is not None:
+        return table.assign(**_follow_up_columns(codebook, cohort.follow_up))
     # Under the source's own name, a 1 must not have changed its meaning.
     keeps_name = codebook.positive == ["1"] and names_outcome(codebook.target)
     name = "outcome" if codebook.target.lower() == "disease" else "disease"
     table[_free(codebook.target if keeps_name else name, table)] = cohort.y
     return table
+
+
+def _follow_up_columns(codebook: Codebook, follow_up: FollowUp) -> dict[str, np.ndarray]:
+    """Under the source's names and codes, so that its options or its codebook read them back."""
+    assert codebook.timing
+    ends = codebook.positive + codebook.timing.competing
+    codes = ["censored" if "0" in ends else "0", codebook.positive[0], *codebook.timing.competing]
+    return {
+        codebook.timing.time or CLEAN_TIME: follow_up.time,
+        codebook.target: np.array(codes)[follow_up.cause],
+    }
 
 
 def _free(name: str, table: pd.DataFrame) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cardiorisk.audit.follow_up_questions import censored_or_competing, censoring_values
 from cardiorisk.audit.outcome_values import OutcomeValues
 from cardiorisk.audit.state import AuditState
 from cardiorisk.clinical.fields import vocabulary
@@ -9,6 +10,7 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
 from cardiorisk.common.questions import Answer, Question
+from cardiorisk.common.spelling import is_number
 from cardiorisk.common.wording import listed, quoted
 
 _UCI_GRADES = set("01234")
@@ -21,12 +23,25 @@ def presume_positive_values(state: AuditState) -> None:
         raise InputError(
             f"The outcome column {quoted(state.target)} is empty.", column=state.target
         )
+    if timing := state.stated.timing:
+        state.competing = _named(values, timing.competing, "competing")
+        values = OutcomeValues(state.table, state.target, state.competing)
     if state.stated.positive:
         state.positive = _with_synonyms(values, _named(values, state.stated.positive, "positive"))
+    elif timing:
+        state.positive = _presumed_event(values)
     elif values.conventional is None and _has_uci_grades(state, values):
         state.positive = values.answers[1:]
     else:
         state.positive = values.conventional
+
+
+def _presumed_event(values: OutcomeValues) -> list[str] | None:
+    """Under a header such as "censor", 1 is the event in some files and censoring in others."""
+    if "cens" in values.header.lower() and all(map(is_number, values.answers)):
+        return None
+    ends = [each for each in values.answers if each not in censoring_values(values)]
+    return ends if len(ends) == 1 < len(values.answers) else values.conventional
 
 
 def _has_uci_grades(state: AuditState, values: OutcomeValues) -> bool:
@@ -40,11 +55,18 @@ def read_outcomes(state: AuditState) -> None:
     positive = state.positive = presumed if proven is None else proven
     if positive is None:
         return
-    values = OutcomeValues(state.table, state.target)
+    values = OutcomeValues(state.table, state.target, state.competing)
     negative = state.negative = _negative_values(state, values, positive)
-    state.outcomes = values.outcomes(positive, negative)
+    if both := sorted(set(state.competing) & {*positive, *negative}):
+        raise InputError(
+            f"{option('competing')} names {listed(map(quoted, both))}, which has another meaning.",
+            column=values.header,
+            option="competing",
+        )
+    state.outcomes = values.outcomes(positive, negative + state.competing)
     rows = len(state.outcomes)
-    meaning = f"Disease is {state.disease_rule}." if positive else "None is sick."
+    noun = "The event" if state.stated.timing else "Disease"
+    meaning = f"{noun} is {state.disease_rule}." if positive else "None is sick."
     if presumed and proven is not None and not set(presumed) & set(proven):
         seen = (
             f"The outcome is inverted: {state.target} = {listed(presumed, last='or')} marks the "
@@ -68,7 +90,11 @@ def _negative_values(state: AuditState, values: OutcomeValues, positive: list[st
             )
         return negative
     rest = [value for value in values.answers if value not in positive]
-    if state.stated.positive and (question := _ask_about_strays(values, positive, rest)):
+    if state.stated.timing:
+        question = censored_or_competing(values, rest)
+    else:
+        question = _ask_about_strays(values, positive, rest) if state.stated.positive else None
+    if question:
         state.questions.append(question)
     return rest
 
@@ -82,9 +108,8 @@ def _codes_finding(state: AuditState, values: OutcomeValues, meaning: str) -> Fi
             "Every other answer counts as no disease; if some are unknown outcomes, list the "
             f"healthy ones with {option('negative', 'VALUES')}."
         )
-    if unread := [
-        each for each in values.seen if each not in (*(state.positive or ()), *state.negative)
-    ]:
+    read = {*(state.positive or ()), *state.negative, *state.competing}
+    if unread := [each for each in values.seen if each not in read]:
         codes = listed(each for each in unread if each in values.no_answer)
         done.append(
             f"Codes for no answer ({codes}) give no outcome, unless {option('positive')} or "

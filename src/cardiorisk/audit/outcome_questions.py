@@ -3,6 +3,7 @@
 import numpy as np
 
 from cardiorisk.audit.direction import find_reversal
+from cardiorisk.audit.follow_up_questions import which_event
 from cardiorisk.audit.outcome_values import MOST_VALUES, OutcomeValues
 from cardiorisk.audit.state import AuditState
 from cardiorisk.audit.target import (
@@ -29,7 +30,7 @@ def require_outcome(state: AuditState) -> None:
 
 
 def _which_values(state: AuditState) -> Question:
-    values = OutcomeValues(state.table, state.target)
+    values = OutcomeValues(state.table, state.target, state.competing)
     if len(values.answers) > MOST_VALUES or not values.answers:
         raise InputError(
             f"The outcome must be yes or no, but {quoted(state.target)} holds "
@@ -38,6 +39,8 @@ def _which_values(state: AuditState) -> Question:
             column=state.target,
             option="positive",
         )
+    if state.stated.timing and (question := which_event(values)):
+        return question
     return Question(
         state.target,
         f"Which values of {quoted(state.target)} mean disease? It holds "

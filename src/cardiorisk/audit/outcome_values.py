@@ -25,7 +25,8 @@ def outcome_keys(cells: Cells) -> np.ndarray:
 class OutcomeValues:
     """One column, read as an outcome. Values are the keys of its cells."""
 
-    def __init__(self, table: Table, header: str) -> None:
+    def __init__(self, table: Table, header: str, set_aside: Sequence[str] = ()) -> None:
+        self.set_aside = list(set_aside)  # competing events, which are neither yes nor no
         self.header, self.cells = header, table.cells[header]
         self.keys = outcome_keys(self.cells)
         self.seen = sorted(set(self.keys) - {""})
@@ -51,7 +52,7 @@ class OutcomeValues:
     @cached_property
     def answers(self) -> list[str]:
         """The values that give an outcome, with numbers in their order."""
-        values = [value for value in self.seen if value not in self.no_answer]
+        values = [value for value in self.seen if value not in self.no_answer + self.set_aside]
         return sorted(values, key=lambda value: np.nan_to_num(quantity(value)[0], nan=np.inf))
 
     @cached_property

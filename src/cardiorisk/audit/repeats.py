@@ -49,7 +49,8 @@ def mark_repeats(state: AuditState) -> None:
 
 def _identify(state: AuditState) -> Identities:
     """A person for every row: by the evidence where there is some, else by identical values."""
-    rows, matrix = len(state.rows), state.matrix
+    rows = len(state.rows)
+    matrix = state.matrix if state.times is None else np.column_stack([state.matrix, state.times])
     evidence = state.identities or Identities(np.full(rows, -1), np.ones(rows, dtype=int))
     # The codes lie in separate ranges: one for each row, then shared values, then the evidence.
     person = np.where(evidence.person < 0, np.arange(rows), 2 * rows + evidence.person)

@@ -13,7 +13,7 @@ MIN_EVENTS_PER_PARAMETER = 5  # the lowest rule of thumb in use (Vittinghoff and
 
 def check_size(state: AuditState) -> None:
     """Warn if the rarer outcome is too rare, in itself or for this many predictors."""
-    outcome = Outcome(pd.Series(state.y).groupby(state.people).max().to_numpy())
+    outcome = Outcome(pd.Series(state.y_by_horizon).groupby(state.people).max().to_numpy())
     rarer = outcome.rarer
     parameters = sum(max(len(column.categories) - 1, 1) for column in state.columns)
     if rarer >= max(MIN_EVENTS, MIN_EVENTS_PER_PARAMETER * parameters):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cardiorisk.audit import (
     derived,
     direction,
+    follow_up,
     outcome,
     outcome_questions,
     oversampling,
@@ -55,11 +56,13 @@ def stages() -> list[Stage]:
         # Which rows are patients.
         outcome_questions.require_outcome,
         rows.mark_missing_outcomes,
+        follow_up.read_row_times,
         oversampling.mark_interpolated_rows,
         repeats.mark_repeats,
         uci.blank_filled_values,
         uci.compare_values,
         rows.drop_marked_rows,
+        follow_up.read_follow_up,
         # Whether the cohort can be trusted.
         patient_ids.read_patient_ids,
         doubts.set_aside_doubtful_columns,

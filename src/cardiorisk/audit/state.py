@@ -12,6 +12,7 @@ from cardiorisk.cohort.cohort import Cohort, DoubtfulColumn, frame_of
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.stated import StatedRoles
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.questions import Question
 from cardiorisk.common.wording import listed
 from cardiorisk.tables.cells import Cells
@@ -73,7 +74,9 @@ class AuditState:
     # With an entry for each row of the table.
     positive: list[str] | None = None  # the outcome's values that are read as disease
     negative: list[str] = field(default_factory=list)  # and as no disease
-    outcomes: np.ndarray = field(init=False)  # 1, 0 or NaN
+    competing: list[str] = field(default_factory=list)  # and as a competing event
+    outcomes: np.ndarray = field(init=False)  # 1, 0 or NaN; over time, whenever it happened
+    times: np.ndarray | None = None  # of follow-up
     is_kept: np.ndarray = field(init=False)
     sites: Sites | None = None
 
@@ -82,6 +85,7 @@ class AuditState:
     matrix: np.ndarray = field(default_factory=_unset)
     site: pd.Series | None = None
     patient_id: pd.Series | None = None
+    follow_up: FollowUp | None = None
 
     findings: list[Finding] = field(init=False)
     questions: list[Question] = field(default_factory=list)  # all are asked together, at the end
@@ -98,6 +102,11 @@ class AuditState:
         return self.outcomes[self.rows].astype(int)
 
     @property
+    def y_by_horizon(self) -> np.ndarray:
+        """As `y`, but without events after the horizon, if there is one."""
+        return self.y if self.follow_up is None else self.follow_up.event
+
+    @property
     def people(self) -> np.ndarray:
         """For each of `rows`, a code that the rows of one person share."""
         if self.patient_id is None:
@@ -111,8 +120,9 @@ class AuditState:
         return f"{self.target} = {listed(self.positive or (), most=20, last='or') or 'disease'}"
 
     def cells_without_role(self) -> dict[str, Cells]:
-        """The columns that are not, so far, the outcome, the site or the patient's id."""
+        """The columns that are not, so far, the outcome, its time, the site or the patient's id."""
         taken = {self.target, self.site_header, self.id_header}
+        taken |= set(self.stated.timing.headers if self.stated.timing else ())
         return {header: cells for header, cells in self.table.cells.items() if header not in taken}
 
     def predictor_candidates(self) -> dict[str, Cells]:
@@ -130,9 +140,13 @@ class AuditState:
 
     def to_cohort(self) -> Cohort:
         """The result, once every stage has run."""
+        outcome = self.book.outcome or self.outcome_description or self.disease_rule
+        if timing := self.stated.timing:
+            timing = timing.model_copy(update={"event": outcome, "competing": self.competing})
         codebook = Codebook(
             columns=self.columns,
-            outcome=self.book.outcome or self.outcome_description or self.disease_rule,
+            outcome=timing.outcome if timing else outcome,
+            timing=timing,
             target=self.target,
             positive=self.positive or [],
             site=self.site_header,
@@ -144,13 +158,14 @@ class AuditState:
         none_public = np.full(len(self.rows), -1)
         return Cohort(
             X=frame_of(self.matrix, self.columns),
-            y=pd.Series(self.y, name="disease"),
+            y=pd.Series(self.y_by_horizon, name="disease"),
             codebook=codebook,
             name="",
             rows=self.rows,
             public_rows=none_public if self.public_rows is None else self.public_rows[self.rows],
             site=self.site,
             patient_id=self.patient_id,
+            follow_up=self.follow_up,
             doubtful=self.doubtful,
             findings=self.findings,
             population=self.population,

@@ -52,6 +52,8 @@ def describe(
 def show_model(about: "ModelDescription") -> None:
     show(f"{about['method']}: the risk of {about['outcome_words']['name']}")
     show(about["setting"])
+    if about["timing"]:
+        show(wording.horizons_sentence(about["timing"]))
     show(wording.own_study_sentence(about))
     show(
         f"A patient is called positive from a risk of {wording.threshold_text(about['threshold'])}."

@@ -12,6 +12,10 @@ def show_patient(summary: PatientSummary, population: str) -> None:
     show(population)
     for warning in summary["warnings"]:
         show(f"Warning: {warning}", "  ")
+    if summary["over_time"]:
+        show("\nRisk over time:")
+        for each in summary["over_time"]["listed"]:
+            show(f"  {each['risk']:>4} {each['label']}")
     if summary["reasons"]:
         _show_reasons(summary["reasons"])
     if summary["missing"]:

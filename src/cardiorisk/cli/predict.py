@@ -10,6 +10,7 @@ def predict(
     *patients: str,
     model: ModelFile = None,
     out: Path | None = None,
+    horizon: float | None = None,
     prevalence: float | None = None,
     costs: CostsFile = None,
     json: Json = False,
@@ -26,6 +27,8 @@ def predict(
         A file of patients, or one patient as field=value pairs: age=61 sex=male chest_pain=typical.
     out
         Write the table with its risks to this CSV or JSON file.
+    horizon
+        For a time-to-event model: the time by which the risk holds, if not its study's.
     prevalence
         The local share with the outcome, as a fraction, if it differs from the model's.
     codebook
@@ -40,6 +43,6 @@ def predict(
     from cardiorisk.cli.scoring import predict_patients
     from cardiorisk.model.file import load_model
 
-    loaded = load_model(model).with_costs(costs).at_prevalence(prevalence)
+    loaded = load_model(model).with_costs(costs).at_horizon(horizon).at_prevalence(prevalence)
     options = ReadingOptions(codebook=codebook, drop=drop or [], sheet=sheet, as_is=as_is)
     return predict_patients(loaded, patients, options, out, json, costs)

@@ -57,9 +57,10 @@ def study(
 
 def show_study(results: "StudyResult") -> None:
     comparison = results["comparison"]
-    metrics = list(dict.fromkeys([comparison["ranked_by"], "auroc", "accuracy", "brier"]))
+    second = "concordance" if results["follow_up"] else "accuracy"
+    metrics = list(dict.fromkeys([comparison["ranked_by"], "auroc", second, "brier"]))
     marks = {comparison["best"]: "best"} | dict.fromkeys(comparison["tied_with_best"], "tied")
-    none: dict[str, Any] = {"auroc": 0.5, "auroc_within_site": 0.5, **results["no_model"]}
+    none: dict[str, Any] = {**dict.fromkeys(metrics, 0.5), **results["no_model"]}
     show_table(
         ["Method", *(METRICS[each] for each in metrics), ""],
         [

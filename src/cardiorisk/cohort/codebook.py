@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from cardiorisk.clinical.fields import FIELDS, Field, vocabulary
 from cardiorisk.clinical.units import unit_named
+from cardiorisk.cohort.timing import Timing
 from cardiorisk.common.documents import Strict
 from cardiorisk.common.spelling import LARGEST, key, literal, quantity, word
 from cardiorisk.common.wording import listed
@@ -268,10 +269,24 @@ class Codebook(BaseModel):
     outcome: str  # what a risk is the risk of, in words
     target: str = ""
     positive: list[str] = []  # keys of the outcome's values that mean disease
+    timing: Timing | None = None  # of a time-to-event outcome
     site: str = ""
     patient_id: str = ""
     dropped: list[str] = []
     public: bool = False  # whether the file holds the public UCI patients
+
+    def at_horizon(self, horizon: float) -> "Codebook":
+        """The same time-to-event outcome, by another time."""
+        assert self.timing
+        timing = self.timing.at(horizon)
+        return self.model_copy(update={"timing": timing, "outcome": timing.outcome})
+
+    def with_outcome_of(self, other: "Codebook") -> "Codebook":
+        """With the other's outcome in words. A horizon stays, in its own unit."""
+        if not (self.timing and other.timing):
+            return self.model_copy(update={"outcome": other.outcome})
+        timing = self.timing.model_copy(update={"event": other.timing.event})
+        return self.model_copy(update={"timing": timing, "outcome": timing.outcome})
 
     @property
     def fields(self) -> tuple[str, ...]:

@@ -1,14 +1,15 @@
 """The codebook as a TOML file that people can edit."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from cardiorisk.clinical.fields import FIELDS
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.clinical.units import unit_named
 from cardiorisk.cohort.codebook import Codebook, Column, Rule, SmallNumbers
+from cardiorisk.cohort.options import TimeUnit
 from cardiorisk.common.documents import Strict, first_problem, read_toml
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.spelling import literal
@@ -75,6 +76,13 @@ class CodebookFile(Strict):
     positive: list[str | int] = []
     negative: list[str | int] = []
     outcome: str = ""
+    time: str = ""
+    start_date: str = ""
+    end_date: str = ""
+    date_format: Annotated[str, Field(pattern=r"^([^%]*%[dmbByYHMSfz])*[^%]*$")] = ""
+    horizon: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    time_unit: TimeUnit | None = None
+    competing: list[str | int] = []
     site: str = ""
     patient_id: str = ""
     drop: list[str] = []
@@ -126,5 +134,7 @@ def codebook_text(codebook: Codebook, **more: object) -> str:
     inputs = [rule.reading for rule in rules if rule.reading]
     entries = {column.source: entry_of(column) for column in [*inputs, *codebook.columns]}
     roles = codebook.model_dump(include={"target", "positive", "outcome", "site", "patient_id"})
+    if codebook.timing:
+        roles |= {"outcome": codebook.timing.event} | codebook.timing.model_dump(exclude={"event"})
     document = {"format": FORMAT, **roles, **more, "drop": codebook.dropped, "columns": entries}
     return _PREFACE + tomli_w.dumps({name: value for name, value in document.items() if value})

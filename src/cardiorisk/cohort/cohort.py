@@ -10,8 +10,9 @@ import pandas as pd
 
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.cohort.codebook import Codebook, Column
-from cardiorisk.cohort.outcome import Outcome
+from cardiorisk.cohort.outcome import Outcome, TimeToEvent
 from cardiorisk.common.findings import Finding
+from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.wording import counted
 
 # "later" is another outcome, its time, or something else that came after the start of follow-up.
@@ -46,7 +47,8 @@ class Cohort:
     X : DataFrame
         The predictors, as float and `category` columns in the order of `codebook.columns`.
     y : Series of int
-        1 for each patient with disease, and 0 for the rest.
+        1 for each patient with disease, and 0 for the rest. Of a time-to-event outcome, 1 for those
+        seen to have the event by the horizon; a 0 may then be a patient who left early.
     codebook : Codebook
         How the file's columns and codes were read.
     name : str
@@ -59,8 +61,10 @@ class Cohort:
         Each patient's hospital, if there is more than one.
     patient_id : Series or None
         The id that ties one patient's rows together, if the table has one.
+    follow_up : FollowUp or None
+        Each patient's `time` and `cause`, if the outcome is a time to an event.
     doubtful : list of DoubtfulColumn
-        The columns that were left out as possible leaks, follow-up times among them.
+        The columns that were left out as possible leaks.
     findings : list of Finding
         What the audit saw and did.
     population : str
@@ -81,6 +85,7 @@ class Cohort:
     public_rows: np.ndarray
     site: pd.Series | None = None
     patient_id: pd.Series | None = None
+    follow_up: FollowUp | None = None
     doubtful: list[DoubtfulColumn] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     population: str = ""
@@ -91,6 +96,8 @@ class Cohort:
     @property
     def outcome(self) -> Outcome:
         """`y` together with what it means."""
+        if self.follow_up is not None:
+            return TimeToEvent.of(self.follow_up, self.codebook.outcome)
         return Outcome(self.y.to_numpy(), self.codebook.outcome)
 
     @property

@@ -66,4 +66,4 @@ def names_date(header: str) -> bool:
 
 
 def names_follow_up(header: str) -> bool:
-    return bool(_FOLLOW_UP.fullmatch(split_unit(header)[0]))
+    return any(map(_FOLLOW_UP.fullmatch, (word(header), split_unit(header)[0])))  # years is a unit

@@ -1,13 +1,17 @@
 """The options that settle how a table is read."""
 
+import math
 from dataclasses import asdict, dataclass, field, fields
+from numbers import Real
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 from cardiorisk.clinical.setting import Setting
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.common.wording import listed, quoted
+
+TimeUnit = Literal["days", "months", "years"]
 
 
 @dataclass
@@ -22,6 +26,14 @@ class ReadingOptions:
         The outcome value that means disease. Separate several with commas.
     negative : value or list, optional
         The outcome values that mean no disease. Rows with any other value are then left out.
+    time : str, optional
+        The column of follow-up times, which makes the outcome a time to an event.
+    horizon : float, optional
+        The time by which the risk is judged, in the unit of that column.
+    time_unit : {"days", "months", "years"}, optional
+        That unit, for the wording.
+    competing : value or list, optional
+        The outcome values that mean a competing event, such as death from another cause.
     site : str, optional
         The column that names each patient's hospital.
     patient_id : str, optional
@@ -47,6 +59,10 @@ class ReadingOptions:
     target: str | None = None
     positive: list[str] = field(default_factory=list)
     negative: list[str] = field(default_factory=list)
+    time: str | None = None
+    horizon: float | None = None
+    time_unit: TimeUnit | None = None
+    competing: list[str] = field(default_factory=list)
     site: str | None = None
     patient_id: str | None = None
     drop: list[str] = field(default_factory=list)
@@ -59,6 +75,18 @@ class ReadingOptions:
     as_is: bool = False
 
     def __post_init__(self) -> None:
+        if self.time_unit not in (None, *get_args(TimeUnit)):
+            raise InputError(
+                f"{option('time_unit')} is {quoted(self.time_unit)}; "
+                f"expected {listed(get_args(TimeUnit), last='or')}.",
+                option="time_unit",
+            )
+        horizon = self.horizon
+        if horizon is not None and not (isinstance(horizon, Real) and 0 < horizon < math.inf):
+            raise InputError(
+                f"{option('horizon')} is {quoted(horizon)}; expected a time above 0.",
+                option="horizon",
+            )
         if self.setting not in (None, *get_args(Setting)):
             raise InputError(
                 f"{option('setting')} is {quoted(self.setting)}; "
@@ -77,7 +105,7 @@ class ReadingOptions:
                 option=unknown[0],
             )
         given = {name: value for name, value in keywords.items() if value is not None}
-        for name in given.keys() & {"positive", "negative", "drop", "keep", "trust"}:
+        for name in given.keys() & {"positive", "negative", "competing", "drop", "keep", "trust"}:
             given[name] = _as_list(given[name])
         if "codebook" in given:
             given["codebook"] = Path(given["codebook"])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 _RULE = re.compile(r"(?P<header>.+) = (?P<values>.+)")
+_TIMED = re.compile(r"(?P<event>.+), (?P<when>(within|by time) [\d,.]+( \w+)?) of follow-up", re.S)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _YES = re.compile(r"1|yes|y|true")
 _NO = re.compile(r"0|-1|no|n|false|absent|absence|negative|alive|healthy")
@@ -79,11 +80,15 @@ def outcome_meaning(description: str) -> OutcomeMeaning:
 
     >>> outcome_meaning("TenYearCHD = 1").name
     'coronary heart disease within 10 years'
+    >>> outcome_meaning("died = 1, within 90 days of follow-up").name
+    'death within 90 days'
     >>> outcome_meaning("fstat = 1").name
     'the outcome recorded as “fstat”'
     """
     if not description:
         return OutcomeMeaning()
+    if timed := _TIMED.fullmatch(description):
+        return _by_horizon(outcome_meaning(timed["event"]), timed["when"])
     if not (rule := _RULE.fullmatch(description)):
         return _worded(description, _words(description))
     header, values = rule["header"], rule["values"]
@@ -93,6 +98,21 @@ def outcome_meaning(description: str) -> OutcomeMeaning:
         return OutcomeMeaning(neutral)
     words = _words(header if _YES.fullmatch(values) or _is_code(values) else f"{header} {values}")
     return _worded(_plain_name(words) or neutral, words)
+
+
+def _by_horizon(event: OutcomeMeaning, when: str) -> OutcomeMeaning:
+    """Some patients left earlier, so nobody is said to have survived."""
+    is_death = event.predicate == "will die"
+    return OutcomeMeaning(
+        name=f"{event.name} {when}",
+        with_it=f"who {'died' if is_death else 'had the event'} {when}",
+        without="who did not",
+        label_with="Died" if is_death else "Event",
+        label_without="No death" if is_death else "No event",
+        predicate=f"will {'die' if is_death else 'have it'} {when}",
+        is_coronary=event.is_coronary,
+        is_future=True,
+    )
 
 
 def _words(text: str) -> str:

@@ -3,8 +3,10 @@
 from cardiorisk.clinical.fields import vocabulary
 from cardiorisk.common.spelling import word
 
-_DISEASE = "presence disease diseased heartdisease sick ill cad chd abnormal case pos dead died"
-_HEALTH = "absence healthy health buff normal control neg none <50 alive survived"
+_DISEASE = (
+    "presence disease diseased heartdisease sick ill cad chd abnormal case pos dead died event"
+)
+_HEALTH = "absence healthy health buff normal control neg none <50 alive survived censored"
 _WORDS = vocabulary("") | dict.fromkeys(_DISEASE.split(), 1.0) | dict.fromkeys(_HEALTH.split(), 0.0)
 
 

@@ -8,6 +8,8 @@ from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.codebook_file import CodebookFile
 from cardiorisk.cohort.inference import as_category
 from cardiorisk.cohort.options import ReadingOptions
+from cardiorisk.cohort.stated_timing import CLEAN_TIME, stated_timing
+from cardiorisk.cohort.timing import Timing
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.common.spelling import key, word
@@ -39,6 +41,7 @@ class StatedRoles:
     negative: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # the only predictors, if there are any
     trusted: list[str] = field(default_factory=list)  # legitimate predictors, `kept` among them
+    timing: Timing | None = None
 
     def __post_init__(self) -> None:
         roles = dict.fromkeys(self.dropped, "dropped") | {
@@ -46,6 +49,15 @@ class StatedRoles:
             self.site: "the hospital",
             self.patient_id: "the patient's id",
         }
+        for header in self.timing.headers if self.timing else ():
+            if header in roles:
+                raise InputError(
+                    f"{quoted(header)} is the follow-up time, and also {roles[header]}. "
+                    "Give it one role.",
+                    column=header,
+                    option="time",
+                )
+            roles[header] = "the follow-up time"
         for header in self.trusted:
             if header in roles:
                 keyword = "keep" if header in self.kept else "trust"
@@ -61,6 +73,7 @@ def _is_clean_export(table: Table, book: CodebookFile) -> bool:
     """Whether this is the table that `audit --write` saved, whose names are not the source's."""
     names = {entry.field or name for name, entry in book.columns.items()}
     roles = {"disease", "outcome", "site", "patient_id", book.target, book.patient_id}
+    roles |= {book.time, CLEAN_TIME}
     return bool(names) and set(table.frame) - names <= roles
 
 
@@ -85,10 +98,10 @@ def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> S
         found for name in book.keep if (found := header(None, "", name))
     ]
     trusted = kept + named_columns(table, options.trust, "trust")
+    timing = stated_timing(table, options, book)
+    in_use = trusted + (timing.headers if timing else [])
     # A drafted codebook drops the doubtful columns, and an option overrules a codebook.
-    dropped_by_book = [
-        each for name in book.drop if (each := header(None, "", name)) not in trusted
-    ]
+    dropped_by_book = [each for name in book.drop if (each := header(None, "", name)) not in in_use]
     return StatedRoles(
         target=target,
         positive=_split_values(positive, in_cells),
@@ -98,6 +111,8 @@ def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> S
         dropped=dropped_columns(table, options.drop) + dropped_by_book,
         kept=kept,
         trusted=trusted,
+        timing=timing
+        and timing.model_copy(update={"competing": _split_values(timing.competing, in_cells)}),
     )
 
 

@@ -20,8 +20,11 @@ def concordance(
     event: np.ndarray,
     fold: np.ndarray | None = None,
     stratum: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> Concordance:
     """Compare rows within each fold and, if it is given, only within one stratum.
+
+    With `weights`, a pair counts as the product of its two rows'.
 
     >>> concordance(np.array([0.1, 0.4, 0.4, 0.8]), np.array([0, 0, 1, 1])).value
     0.875
@@ -36,13 +39,13 @@ def concordance(
         tie_cell = keys // len(levels)
     tie_fold = tie_cell if stratum is None else tie_cell // (stratum.max() + 1)
 
-    events = np.bincount(tie, event)
-    non_events = np.bincount(tie) - events
+    events = np.bincount(tie, event if weights is None else event * weights)
+    non_events = np.bincount(tie, weights) - events
     events_below, events_in_cell = _placements(events, tie_cell)
     non_events_below, non_events_in_cell = _placements(non_events, tie_cell)
 
     pairs = np.bincount(tie_fold, events * non_events_in_cell)
-    pairs = np.where(pairs > 0, pairs, np.nan)
+    pairs = np.where(pairs > 1e-6, pairs, np.nan)  # less is the weights' rounding error
     by_fold = np.bincount(tie_fold, events * non_events_below) / pairs
     folds = int(np.count_nonzero(~np.isnan(by_fold)))
     value = np.nansum(by_fold) / folds if folds else np.nan
@@ -51,7 +54,8 @@ def concordance(
     weight = np.nan_to_num(1 / pairs[tie_fold] / max(folds, 1))
     of_event = np.nan_to_num(non_events_below - value * non_events_in_cell) * weight
     of_non_event = np.nan_to_num((1 - value) * events_in_cell - events_below) * weight
-    return Concordance(float(value), by_fold, np.where(event, of_event[tie], of_non_event[tie]))
+    influence = np.where(event, of_event[tie], of_non_event[tie])
+    return Concordance(float(value), by_fold, influence if weights is None else influence * weights)
 
 
 def _placements(counts: np.ndarray, cell: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

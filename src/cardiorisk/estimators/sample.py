@@ -52,7 +52,7 @@ class Sample:
     site: np.ndarray | None = None  # hospital codes from 0
     is_scaled: bool = False  # complete numbers that need no encoding
     weights: np.ndarray | None = None  # how many patients each row counts as; all above 0
-    smallest_cell: int = 1  # the fewest patients on which a fitted number may rest
+    smallest_cell: int = 1  # the fewest rows on which a fitted number may rest
 
     def __len__(self) -> int:
         return len(self.y)
@@ -88,7 +88,11 @@ class Sample:
             if rare.size:
                 X = X.copy() if X is self.X else X
                 X[np.isin(X[:, column], rare), column] = np.nan
-        return replace(self, X=X, smallest_cell=SMALLEST_CELL)
+        return replace(self, X=X, smallest_cell=max(self.smallest_cell, SMALLEST_CELL))
+
+    def with_outcome(self, y: np.ndarray) -> "Sample":
+        """The same patients, with another yes-or-no outcome."""
+        return replace(self, y=y.astype(int))
 
     def with_numbers(self, X: np.ndarray) -> "Sample":
         """The same patients, described by complete, scaled numbers."""
@@ -154,6 +158,12 @@ class Sample:
             centre=np.array(centre),
             scale=np.array(scale),
         )
+
+    @property
+    def is_contrast(self) -> np.ndarray:
+        """Marks the encoded columns other than each category's first, which is its reference."""
+        encoder = self.encoder
+        return (encoder.level < 0) | (np.diff(encoder.source, prepend=-1) == 0)
 
     @cached_property
     def encoded(self) -> "Sample":

@@ -249,8 +249,8 @@ class Boosting(Learner):
         machine = GradientBoostingClassifier(
             **self.get_params(),
             subsample=min(0.5, ROWS_PER_TREE / len(sample)),
-            min_samples_leaf=int(
-                np.clip(len(sample) // ROWS_PER_LEAF_ROW, sample.smallest_cell, STEADY_LEAF)
+            min_samples_leaf=max(
+                min(len(sample) // ROWS_PER_LEAF_ROW, STEADY_LEAF), sample.smallest_cell
             ),
             max_features=min(sample.X.shape[1], MOST_SPLIT_COLUMNS),
         ).fit(sample.X, sample.y)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -48,7 +48,7 @@ class Method(ABC):
     """A way from training patients to a predictor. `parse_method` makes one from a name."""
 
     name: str
-    outcomes: ClassVar[frozenset[OutcomeKind]] = frozenset({"binary"})
+    outcomes: ClassVar[frozenset[OutcomeKind]] = frozenset(get_args(OutcomeKind))
     is_published: ClassVar[bool] = False  # so that it learns nothing from the data
     uses_medical_knowledge: ClassVar[bool] = False
     has_prior: ClassVar[bool] = False  # so that `FitOptions.prior` applies to it
@@ -71,7 +71,12 @@ class Method(ABC):
     def check(self, training: TrainingSet) -> None:
         """Raise `InputError` if these patients do not suit the method."""
         if training.outcome.kind not in self.outcomes:
-            raise InputError(f"{self.name} does not suit a {training.outcome.kind} outcome.")
+            raise InputError(
+                f"{self.name} is unsuited to a time-to-event outcome, since it takes no horizon."
+                if training.follow_up is not None
+                else f"{self.name} needs each patient's follow-up; name it with {option('time')}.",
+                option="methods",
+            )
 
     @abstractmethod
     def describe(self, training: TrainingSet) -> str:
@@ -80,6 +85,15 @@ class Method(ABC):
     @abstractmethod
     def fit(self, training: TrainingSet) -> FittedMethod:
         """Do everything that learns from data, on these patients alone."""
+
+
+def censoring_sentences(training: TrainingSet) -> list[str]:
+    """How a classifier learns from `TrainingSet.yes_or_no`."""
+    text = (
+        "It learnt the outcome at the horizon from the patients in whom that was known, each "
+        "repeated by their inverse-probability-of-censoring weight in the training data."
+    )
+    return [] if training.follow_up is None else [text]
 
 
 def refuse_unused_prior(methods: Iterable[Method], options: FitOptions) -> None:

@@ -7,6 +7,7 @@ from cardiorisk.clinical.setting import Setting
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.methods.base import Method, refuse_unused_prior
+from cardiorisk.methods.cox import COX
 from cardiorisk.methods.published import baselines
 from cardiorisk.methods.recommended import RECOMMENDED
 from cardiorisk.methods.registry import DEFAULT, EVERY, normal_name, parse_method
@@ -28,7 +29,8 @@ def choose_methods(
     """`methods` holds names, or the sets `default` and `all`, with commas between."""
     scores = baselines(training.fields, setting)
     words = [normal_name(each) for each in ("default" if methods is None else methods).split(",")]
-    compared = _distinct(each for word in words if word for each in _expanded(word, scores))
+    additions = scores if training.follow_up is None else [COX, *scores]
+    compared = _distinct(each for word in words if word for each in _expanded(word, additions))
     if not compared:
         raise InputError(f"{option('methods')} names no method.", option="methods")
     saved = [parse_method(save)] if save else []
@@ -52,13 +54,14 @@ def choose_methods(
             option="calibration",
         )
     refuse_unused_prior(compared, training.options)
+    scores = [each for each in scores if training.outcome.kind in each.outcomes]
     everything = _distinct([*compared, *(each.unreduced for each in compared), *scores])
     return MethodChoice(compared, savable, everything[len(compared) :], notes)
 
 
-def _expanded(word: str, scores: list[Method]) -> list[Method]:
+def _expanded(word: str, additions: list[Method]) -> list[Method]:
     names = {"default": DEFAULT, "all": EVERY}.get(word)
-    return [*map(parse_method, names), *scores] if names else [parse_method(word)]
+    return [*map(parse_method, names), *additions] if names else [parse_method(word)]
 
 
 def _distinct(methods: Iterable[Method]) -> list[Method]:

@@ -5,14 +5,13 @@ from typing import cast
 
 import numpy as np
 
-from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.estimators import Forest
 from cardiorisk.estimators.additive.constraints import constrained_mode
 from cardiorisk.estimators.base import Tuning
 from cardiorisk.estimators.gaps import learn_gaps, with_gaps_drawn
 from cardiorisk.estimators.newton import fit_logistic, with_intercept
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.base import FittedMethod, Method
+from cardiorisk.methods.base import FittedMethod, Method, censoring_sentences
 from cardiorisk.methods.options import LONG_FROM
 from cardiorisk.methods.recommended import RECOMMENDED, additive_learner, fit_additive
 from cardiorisk.methods.training import TrainingSet
@@ -45,7 +44,8 @@ class Ensemble(Method):
             "patients held out within the training data. Two were a random forest and a forest of "
             f"extremely randomised trees, of {_trees(training)} trees each, in which no direction "
             "was fixed. The third was as follows.",
-            RECOMMENDED.describe(training),
+            RECOMMENDED.describe(training.yes_or_no),
+            *censoring_sentences(training),
         ]
         if np.isnan(training.sample.X).any():
             sentences.append(
@@ -55,6 +55,7 @@ class Ensemble(Method):
         return " ".join(sentences + calibration_sentences(training.options.calibration))
 
     def fit(self, training: TrainingSet) -> FittedMethod:
+        training = training.yes_or_no
         additive = fit_additive(training)
         gaps = learn_gaps(training.sample, additive)
         marked = _with_marks(training, gaps)
@@ -102,7 +103,7 @@ def _forests(training: TrainingSet, fold: np.ndarray) -> tuple[Encode, list[Tuni
     sample, seed = training.discreet.sample, training.options.seed
     filled = with_gaps_drawn(sample, np.random.default_rng(seed))
     inputs = sample.with_numbers(sample.encoder.apply(filled))
-    leaf = int(np.clip(len(sample) // ROWS_PER_LEAF_ROW, SMALLEST_CELL, LARGEST_LEAF))
+    leaf = max(min(len(sample) // ROWS_PER_LEAF_ROW, LARGEST_LEAF), sample.smallest_cell)
     return sample.encoder, [
         Forest(_trees(training), leaf, seed + at, splitter).tune(inputs, fold, [{}])
         for at, splitter in enumerate(("best", "random"))

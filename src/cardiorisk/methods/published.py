@@ -13,6 +13,7 @@ from cardiorisk.predictors.guidelines import guideline_steps
 @dataclass(frozen=True)
 class PublishedScore(Method):
     name: str
+    outcomes = frozenset({"binary"})
     is_published = True
     uses_medical_knowledge = True
 

@@ -1,11 +1,16 @@
-"""The recommended model: an additive logistic model whose prior is what medicine knows."""
+"""The recommended model: an additive model whose prior is what medicine knows."""
+
+from dataclasses import replace
 
 from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.clinical.fields import FIELDS
+from cardiorisk.common.follow_up import COMPETING, EVENT
 from cardiorisk.estimators import AdditiveLogistic
 from cardiorisk.estimators.additive import Expectation
 from cardiorisk.estimators.additive.interactions import INTERACTIONS_FROM
+from cardiorisk.estimators.hazards.additive import fit_additive_hazards
 from cardiorisk.methods.base import FittedMethod, Method
+from cardiorisk.methods.cox import baseline_sentence
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.additive import Additive
 
@@ -16,8 +21,9 @@ class Recommended(Method):
     has_prior = True
 
     def describe(self, training: TrainingSet) -> str:
+        kind = "logistic" if training.follow_up is None else "proportional-hazards"
         sentences = [
-            "A Bayesian additive logistic model with a piecewise-linear curve for each "
+            f"A Bayesian additive {kind} model with a piecewise-linear curve for each "
             "measurement, fitted by Laplace's approximation."
         ]
         if any(_expectations(training)):
@@ -39,10 +45,17 @@ class Recommended(Method):
         if training.sample.site is not None:
             sentences.append("Each hospital had a random intercept.")
         sentences.append("A missing term was replaced by its expectation given the known ones.")
+        if training.follow_up is not None:
+            sentences.append(baseline_sentence(training))
         return " ".join(sentences)
 
     def fit(self, training: TrainingSet) -> FittedMethod:
-        return FittedMethod([fit_additive(training)])
+        if training.follow_up is None:
+            return FittedMethod([fit_additive(training)])
+        # Nothing says that the competing event is coronary, so none of its directions is held.
+        of_competing = additive_learner(replace(training, is_coronary=False))
+        learners = {EVENT: additive_learner(training), COMPETING: of_competing}
+        return FittedMethod([fit_additive_hazards(learners, training.sample, training.follow_up)])
 
 
 RECOMMENDED = Recommended()

@@ -8,6 +8,7 @@ from cardiorisk.clinical.guidelines import GUIDELINES
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.wording import listed, quoted
 from cardiorisk.methods.base import Method
+from cardiorisk.methods.cox import COX
 from cardiorisk.methods.ensemble import ENSEMBLE
 from cardiorisk.methods.published import PublishedScore
 from cardiorisk.methods.recommended import RECOMMENDED
@@ -126,7 +127,7 @@ REDUCERS: dict[str, Reducer] = {
     )
 }
 STANDING_ALONE: dict[str, Method] = {
-    method.name: method for method in (RECOMMENDED, ENSEMBLE, *map(PublishedScore, GUIDELINES))
+    method.name: method for method in (RECOMMENDED, ENSEMBLE, COX, *map(PublishedScore, GUIDELINES))
 }
 
 DEFAULT = (

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cardiorisk.cohort.outcome import Outcome
+from cardiorisk.cohort.outcome import Outcome, TimeToEvent
+from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.estimators.folds import assign_folds, patient_groups
+from cardiorisk.estimators.hazards.horizon import sample_at_horizon
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.methods.options import FitOptions
 
@@ -26,6 +28,7 @@ class TrainingSet:
     fields: tuple[str, ...]  # each column's field, or '' for a plain column
     options: FitOptions = field(default_factory=FitOptions)
     is_coronary: bool = False  # whether the outcome is known to be coronary disease
+    follow_up: FollowUp | None = None  # of a time-to-event outcome; `sample.y` is then its `event`
     # Each reducer's result, which the methods that share the reducer share.
     reductions: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -39,19 +42,31 @@ class TrainingSet:
             groups=patient_groups(cohort.matrix, ids),
             site=None if cohort.site is None else cohort.site.cat.codes.to_numpy(dtype=int),
         )
-        return cls(
-            sample, cohort.codebook.fields, options or FitOptions(), cohort.outcome.is_coronary
-        )
+        fields, is_coronary = cohort.codebook.fields, cohort.outcome.is_coronary
+        return cls(sample, fields, options or FitOptions(), is_coronary, cohort.follow_up)
 
     def __len__(self) -> int:
         return len(self.sample)
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.sample.y)
+        return Outcome(self.sample.y) if self.follow_up is None else TimeToEvent.of(self.follow_up)
 
     def rows(self, rows: np.ndarray) -> "TrainingSet":
-        return replace(self, sample=self.sample.rows(rows))
+        follow_up = None if self.follow_up is None else self.follow_up[rows]
+        return replace(self, sample=self.sample.rows(rows), follow_up=follow_up)
+
+    @property
+    def yes_or_no(self) -> "TrainingSet":
+        """For a classifier: these patients, or with censoring those who stand for them."""
+        return self if self.follow_up is None else self._at_horizon
+
+    @cached_property
+    def _at_horizon(self) -> "TrainingSet":
+        assert self.follow_up is not None
+        rng = np.random.default_rng(self.options.seed)
+        sample = sample_at_horizon(self.sample, self.follow_up, rng)
+        return replace(self, sample=sample, follow_up=None)
 
     @cached_property
     def discreet(self) -> "TrainingSet":

@@ -10,7 +10,7 @@ import numpy as np
 from cardiorisk.estimators.base import Learner, Settings, Tuning
 from cardiorisk.estimators.calibration import isotonic_calibration, sigmoid_calibration
 from cardiorisk.estimators.sample import Sample
-from cardiorisk.methods.base import FitDetails, FittedMethod, Method
+from cardiorisk.methods.base import FitDetails, FittedMethod, Method, censoring_sentences
 from cardiorisk.methods.options import LONG_FROM, FitOptions
 from cardiorisk.methods.reducers import (
     PrincipalComponents,
@@ -72,6 +72,7 @@ class TunedMethod(Method):
     def describe(self, training: TrainingSet) -> str:
         classifier, options = self.classifier, training.options
         sentences = [f"{classifier.label[0].upper()}{classifier.label[1:]}."]
+        sentences += censoring_sentences(training)
         if self.reducer:
             sentences.append(self.reducer.describe())
         if classifier.learner.needs_numbers or isinstance(self.reducer, PrincipalComponents):
@@ -95,7 +96,7 @@ class TunedMethod(Method):
         return usual if options.calibration == "auto" else options.calibration
 
     def fit(self, training: TrainingSet) -> FittedMethod:
-        training = training if self.as_published else training.discreet
+        training = training if self.as_published else training.yes_or_no.discreet
         classifier, options = self.classifier, training.options
         fold = np.full(len(training), -1) if self.as_published else training.inner_fold
         learner = classifier.learner.using({"random_state": options.seed})

@@ -31,15 +31,15 @@ def calibration_line(
 
     Without a slope it is fixed at 1. None if the outcomes are separated or the risks constant.
     """
-    y = held.outcome.event
-    if y.min() == y.max():
+    y, known = held.outcome.event, held.outcome.weights > 0
+    sick, healthy = log_odds[known & (y == 1)], log_odds[known & (y == 0)]
+    if not sick.size or not healthy.size:
         return None
-    sick, healthy = log_odds[y == 1], log_odds[y == 0]
     if with_slope and (sick.min() >= healthy.max() or sick.max() <= healthy.min()):
         return None
     design = with_intercept(log_odds)[:, : 1 + with_slope]
     offset = 0.0 if with_slope else log_odds
-    start = np.array([logit(y.mean()) - np.mean(offset), 0])[: 1 + with_slope]
+    start = np.array([logit(held.outcome.prevalence) - np.mean(offset), 0])[: 1 + with_slope]
     return _robust_fit(held, design, offset, start)
 
 
@@ -47,10 +47,11 @@ def _robust_fit(
     held: HeldOut, design: np.ndarray, offset: np.ndarray | float, start: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A logistic regression's coefficients, and their sandwich covariance over the groups."""
-    y = held.outcome.event
-    fit = fit_logistic(design, y, offset=offset, start=start)
-    residual = y - expit(design @ fit.coefficients + offset)
-    scores = np.array([np.bincount(held.group, residual * column) for column in design.T])
+    outcome = held.outcome
+    fit = fit_logistic(design, outcome.event, offset=offset, weights=outcome.weights, start=start)
+    residual = outcome.weights * (outcome.event - expit(design @ fit.coefficients + offset))
+    influences = (outcome.whole_influence(residual * column) for column in design.T)
+    scores = np.array([np.bincount(held.group, each) for each in influences])
     spread = np.linalg.solve(fit.hessian, scores)
     return fit.coefficients, spread @ spread.T
 
@@ -65,12 +66,12 @@ def calibration(held: HeldOut, risk: np.ndarray) -> dict[str, Figure]:
 
 
 def observed_over_expected(held: HeldOut, risk: np.ndarray) -> Figure:
-    """Events over the sum of the risks; ideally 1. The interval is robust, on the log scale."""
-    y = held.outcome.event
-    if not y.any() or not risk.any():
+    """Observed over mean predicted risk; ideally 1. The interval is robust, on the log scale."""
+    if not held.outcome.weights @ held.outcome.event or not risk.any():
         return undefined()
-    error = standard_error(y / y.sum() - risk / risk.sum(), held.group)
-    return figure(*(y.sum() / risk.sum() * np.exp(np.array([0, -Z, Z]) * error)))
+    observed, influence = held.mean(held.outcome.event)
+    error = standard_error(influence / observed - (risk - risk.mean()) / risk.sum(), held.group)
+    return figure(*(observed / risk.mean() * np.exp(np.array([0, -Z, Z]) * error)))
 
 
 def smooth_calibration(held: HeldOut, risk: np.ndarray) -> SmoothCalibration | None:

@@ -5,7 +5,8 @@ from typing_extensions import TypedDict
 
 from cardiorisk.metrics.grouping import is_few
 from cardiorisk.metrics.heldout import HeldOut
-from cardiorisk.metrics.intervals import Figure, figure, proportion, undefined
+from cardiorisk.metrics.intervals import Figure, figure, undefined
+from cardiorisk.metrics.shares import share
 
 
 class Classification(TypedDict):
@@ -21,11 +22,11 @@ def classification(held: HeldOut, called: np.ndarray) -> Classification:
     sick = held.outcome.event == 1
 
     def right_among(entries: np.ndarray) -> Figure:
-        return proportion(called == sick, entries, held.group, held.repeats)
+        return share(held, called == sick, entries)
 
     overlap = right_among(called | sick)  # F1 is a rising function of this proportion
     shares = [overlap["value"], overlap["low"], overlap["high"]]
-    f1 = [2 * share / (1 + share) for share in shares if share is not None]
+    f1 = [2 * each / (1 + each) for each in shares if each is not None]
     return {
         "accuracy": right_among(np.ones(len(sick), dtype=bool)),
         "sensitivity": right_among(sick),
@@ -38,10 +39,10 @@ def classification(held: HeldOut, called: np.ndarray) -> Classification:
 
 def shareable_classification(held: HeldOut, called: np.ndarray) -> Classification:
     """Without the predictive value of a call that only a few patients get."""
-    figures = classification(held, called)
-    if is_few(len(np.unique(held.group[called]))):
+    figures, known = classification(held, called), held.outcome.weights > 0
+    if is_few(len(np.unique(held.group[called & known]))):
         figures["precision"] = undefined()
-    if is_few(len(np.unique(held.group[~called]))):
+    if is_few(len(np.unique(held.group[~called & known]))):
         figures["npv"] = undefined()
     return figures
 
@@ -54,7 +55,8 @@ class Confusion(TypedDict):
 
 
 def confusion(held: HeldOut, called: np.ndarray) -> Confusion:
-    """Counts for one repeat, on average."""
-    counts = np.bincount(2 * held.outcome.event + called, minlength=4) / held.repeats
+    """Counts for one repeat, on average. With censoring they are estimates."""
+    outcome = held.outcome
+    counts = np.bincount(2 * outcome.event + called, outcome.weights, minlength=4) / held.repeats
     tn, fp, fn, tp = counts.tolist()
     return Confusion(tn=tn, fp=fp, fn=fn, tp=tp)

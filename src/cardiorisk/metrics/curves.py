@@ -1,11 +1,15 @@
 """Curves on fixed grids, so that none lists single patients."""
 
+from dataclasses import replace
+
 import numpy as np
 from typing_extensions import TypedDict
 
 from cardiorisk.metrics.grouping import SafeGrouping, patient_weights
 from cardiorisk.metrics.heldout import HeldOut
-from cardiorisk.metrics.intervals import Figure, proportion
+from cardiorisk.metrics.intervals import Figure
+from cardiorisk.metrics.net_benefit import net_benefit
+from cardiorisk.metrics.shares import observed_risk
 
 GRID = np.arange(101) / 100  # by division, so that 0.35 is the very number that a user would type
 PATIENTS_PER_BAND = 25  # fewer make a band's observed rate mostly noise
@@ -47,11 +51,12 @@ def roc_and_precision(held: HeldOut, risk: np.ndarray) -> RocCurves | None:
     """Each fold's curves, averaged as the AUROC is. Precision is the best from a recall on."""
     sensitivities, precisions, split = [], [], held.split
     for number in np.unique(split):
-        scores, y = risk[split == number], held.outcome.event[split == number]
-        if y.min() == y.max():
+        known = (split == number) & (held.outcome.weights > 0)
+        scores, y, weights = risk[known], held.outcome.event[known], held.outcome.weights[known]
+        if y.all() or not y.any():
             continue
         level = np.unique(-scores, return_inverse=True)[1]
-        found, wrong = np.cumsum(np.bincount(level, y)), np.cumsum(np.bincount(level, 1 - y))
+        found, wrong = (np.cumsum(np.bincount(level, weights * each)) for each in (y, 1 - y))
         recall = found / found[-1]
         sensitivities.append(np.interp(GRID, np.append(0, wrong / wrong[-1]), np.append(0, recall)))
         best = np.maximum.accumulate((found / (found + wrong))[::-1])[::-1]
@@ -71,22 +76,12 @@ def calibration_curve(held: HeldOut, risk: np.ndarray) -> list[CalibrationBand]:
     cuts = np.nextafter(np.quantile(risk, np.arange(1, bands) / bands), np.inf)
     sizes_alone = SafeGrouping(np.zeros(len(risk), dtype=int), patient_weights(held.patient))
     band = sizes_alone.bins(risk, np.array([0, *cuts, 1])).codes  # tied risks can leave one tiny
-    return [
-        {
-            "predicted": float(risk[band == number].mean()),
-            **proportion(held.outcome.event == 1, band == number, held.group, held.repeats),
-        }
-        for number in np.unique(band)
+    outcomes_alone = replace(held, risks={})
+    found: list[CalibrationBand] = [
+        {"predicted": float(risk[rows].mean()), **observed_risk(outcomes_alone.where(rows))}
+        for rows in (band == number for number in np.unique(band))
     ]
-
-
-def net_benefit(y: np.ndarray, risk: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """True positives per patient, less false positives weighed by the threshold's odds."""
-    found, wrong = (
-        np.sum(y == outcome) - np.searchsorted(np.sort(risk[y == outcome]), thresholds)
-        for outcome in (1, 0)
-    )
-    return (found - wrong * thresholds / (1 - thresholds)) / len(y)
+    return [each for each in found if each["value"] is not None]
 
 
 def decision_curves(held: HeldOut, names: list[str]) -> DecisionCurves:
@@ -96,8 +91,7 @@ def decision_curves(held: HeldOut, names: list[str]) -> DecisionCurves:
         "treat all": np.ones(len(held.outcome.event))
     }
     curves = {
-        name: _rounded(net_benefit(held.outcome.event, risk, thresholds))
-        for name, risk in risks.items()
+        name: _rounded(net_benefit(held.outcome, risk, thresholds)) for name, risk in risks.items()
     }
     return {"thresholds": thresholds.tolist(), "net_benefit": curves}
 
@@ -105,8 +99,10 @@ def decision_curves(held: HeldOut, names: list[str]) -> DecisionCurves:
 def risk_by_outcome(held: HeldOut, risk: np.ndarray) -> RiskHistogram:
     grouping = SafeGrouping(held.outcome.strata, patient_weights(held.patient))
     edges, codes = grouping.bins(risk, GRID[::5])
+    outcome = held.outcome
     healthy, sick = (
-        np.bincount(codes[held.outcome.event == each], minlength=len(edges) - 1) for each in (0, 1)
+        np.bincount(codes, outcome.weights * (outcome.event == each), len(edges) - 1)
+        for each in (0, 1)
     )
     return RiskHistogram(
         edges=_rounded(edges),

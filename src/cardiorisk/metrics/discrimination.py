@@ -2,7 +2,8 @@
 
 Pooling folds would compare risks from different models, which is biased when events are few. Within
 hospitals, a fold's figure is the share of its same-hospital pairs that are in order.
-Ties count half.
+Ties count half. With censoring, it compares those who had the event by the horizon with all who
+are known not to have, a competing event included, by their censoring weights.
 """
 
 import numpy as np
@@ -10,10 +11,13 @@ import numpy as np
 from cardiorisk.common.concordance import Concordance, concordance
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure, standard_error, undefined, wilson
+from cardiorisk.metrics.uno import uno_concordance
 
 
 def concordance_by_fold(held: HeldOut, risk: np.ndarray, within_site: bool = False) -> Concordance:
-    return concordance(risk, held.outcome.event, held.split, held.site if within_site else None)
+    outcome, site = held.outcome, held.site if within_site else None
+    found = concordance(risk, outcome.event, held.split, site, outcome.weights)
+    return found._replace(influence=outcome.whole_influence(found.influence))
 
 
 def discrimination(held: HeldOut, risk: np.ndarray) -> dict[str, Figure]:
@@ -24,11 +28,21 @@ def discrimination(held: HeldOut, risk: np.ndarray) -> dict[str, Figure]:
 
 
 def auroc(held: HeldOut, risk: np.ndarray, within_site: bool = False) -> Figure:
-    """Its interval is Wilson's, at the size that gives DeLong's variance, so it is never empty."""
-    found = concordance_by_fold(held, risk, within_site)
+    return _with_interval(held, concordance_by_fold(held, risk, within_site))
+
+
+def concordance_over_time(held: HeldOut, risk: np.ndarray) -> Figure:
+    """Uno's."""
+    if held.outcome.follow_up is None or not held.outcome.follow_up.reaches_horizon:
+        return undefined()
+    return _with_interval(held, uno_concordance(risk, held.outcome.follow_up, held.split))
+
+
+def _with_interval(held: HeldOut, found: Concordance) -> Figure:
+    """Wilson's interval, at the size that gives DeLong's variance, so that it is never empty."""
     if np.isnan(found.value):
         return undefined()
-    rarer = min(held.outcome.distinct(held.group))
+    rarer = max(min(held.outcome.distinct(held.group)), 1)
     variance = standard_error(found.influence, held.group) ** 2
     size = found.value * (1 - found.value) / variance if variance > 1e-18 else rarer
     # With few events, a small variance is mostly luck.

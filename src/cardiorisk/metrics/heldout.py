@@ -41,6 +41,13 @@ class HeldOut:
         """With each repeat's folds as one test set."""
         return replace(self, fold=np.zeros_like(self.fold))
 
+    def mean(self, values: np.ndarray, among: np.ndarray | bool = True) -> tuple[float, np.ndarray]:
+        """The mean by the outcome's weights, and each entry's influence on it."""
+        weights = self.outcome.weights * among
+        shares = weights / weights.sum()
+        mean = float(np.average(values, weights=weights))
+        return mean, self.outcome.whole_influence(shares * (values - mean))
+
     def mean_by_split(self, values: np.ndarray) -> np.ndarray:
-        split = self.split
-        return np.bincount(split, values) / np.maximum(np.bincount(split), 1)
+        split, weights = self.split, self.outcome.weights
+        return np.bincount(split, values * weights) / np.maximum(np.bincount(split, weights), 1)

@@ -55,13 +55,6 @@ def standard_error(influence: np.ndarray, group: np.ndarray) -> float:
     return float(np.linalg.norm(np.bincount(group, influence)))
 
 
-def mean_loss(losses: np.ndarray, group: np.ndarray) -> Figure:
-    """Losses are positive and skewed, so the interval is symmetric on the log scale."""
-    mean = losses.mean()
-    factor = np.exp(Z * standard_error((losses - mean) / len(losses), group) / max(mean, 1e-300))
-    return figure(mean, mean / factor, mean * factor)
-
-
 def corrected_t(differences: np.ndarray, test_to_train: float) -> Difference:
     """The mean of paired differences over folds, by Nadeau and Bengio's corrected resampled t."""
     differences = differences[~np.isnan(differences)]

@@ -12,11 +12,12 @@ def rule_out_threshold(held: HeldOut, risk: np.ndarray) -> float:
     """The held-out risk that a new patient with the outcome exceeds 95 times in 100.
 
     Of n such risks it is the k-th lowest, with k = floor(0.05 (n + 1)), rounded down. With under
-    19 there is none, and it is 0. Repeats are averaged.
+    19 there is none, and it is 0. Repeats are averaged. With censoring, each counts by its weight.
     """
     has_event = held.outcome.event == 1
-    by_repeat = [risk[has_event & (held.repeat == each)] for each in np.unique(held.repeat)]
-    threshold = np.mean([_order_statistic(each) for each in by_repeat])
+    by_repeat = [has_event & (held.repeat == each) for each in np.unique(held.repeat)]
+    weights = held.outcome.weights
+    threshold = np.mean([_order_statistic(risk[each], weights[each]) for each in by_repeat])
     if not threshold:
         return 0.0
     decimals = DIGITS - 1 - int(np.floor(np.log10(threshold)))
@@ -33,6 +34,10 @@ def cross_fitted_thresholds(held: HeldOut, risk: np.ndarray) -> np.ndarray:
     return thresholds
 
 
-def _order_statistic(risks: np.ndarray) -> float:
-    missed = int(round((len(risks) + 1) * (1 - RULE_OUT_SENSITIVITY), 9))
-    return float(np.partition(risks, missed - 1)[missed - 1]) if missed else 0.0
+def _order_statistic(risks: np.ndarray, weights: np.ndarray) -> float:
+    if not weights.any():
+        return 0.0
+    order = np.argsort(risks)
+    allowed = round((len(risks) + 1) * (1 - RULE_OUT_SENSITIVITY), 9)
+    missed = np.searchsorted(np.cumsum(weights[order] / weights.mean()), allowed, side="right")
+    return float(risks[order[missed - 1]]) if missed else 0.0

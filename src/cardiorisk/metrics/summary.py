@@ -9,16 +9,19 @@ from typing_extensions import TypedDict
 from cardiorisk.cohort.outcome import Outcome
 from cardiorisk.metrics.calibration import calibration
 from cardiorisk.metrics.classification import classification
-from cardiorisk.metrics.discrimination import discrimination
+from cardiorisk.metrics.discrimination import concordance_over_time, discrimination
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.losses import losses
+from cardiorisk.metrics.net_benefit import net_benefit_figure
 
 _FAMILIES: dict[str, Callable[[HeldOut, np.ndarray, float], Mapping[str, Any]]] = {
     "auroc": lambda held, risk, _: discrimination(held, risk),
     "classification": lambda held, risk, threshold: classification(held, risk >= threshold),
     "losses": lambda held, risk, _: losses(held, risk),
     "calibration": lambda held, risk, _: calibration(held, risk),
+    "concordance": lambda held, risk, _: {"concordance": concordance_over_time(held, risk)},
+    "net_benefit": lambda held, risk, at: {"net_benefit": net_benefit_figure(held, risk, at)},
 }
 
 

@@ -13,6 +13,7 @@ from cardiorisk.clinical.guidelines import GUIDELINES, applicable
 from cardiorisk.cohort.patients import NewPatients
 from cardiorisk.common.numerics import expit
 from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.model.horizons import curve_times
 from cardiorisk.model.next_test import CandidateTest, candidate_tests
 from cardiorisk.model.scoring import RiskEngine
 from cardiorisk.predictors.base import Step, apply_steps
@@ -28,6 +29,11 @@ NO_BETTER_THAN_CHANCE = (
 class GuidelineScore(TypedDict):
     name: str
     label: str
+    risk: float
+
+
+class RiskByTime(TypedDict):
+    time: float
     risk: float
 
 
@@ -52,6 +58,10 @@ class Assessment(TypedDict):
     values: Annotated[dict[str, str], Field(description="The known fields, as they were read.")]
     tests: list[CandidateTest]
     guidelines: list[GuidelineScore]
+    horizon: Annotated[float | None, Field(description="Of a time-to-event model.")]
+    over_time: Annotated[
+        list[RiskByTime], Field(description="The risk by each time, if the model has a hazard.")
+    ]
 
 
 class UnscoredRow(TypedDict):
@@ -77,6 +87,7 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
     warnings, gaps_read = warnings_by_row(engine, patients), engine.pipeline.gaps_read(X)
     tests, scores = candidate_tests(engine, X, found.log_odds), _guideline_scores(engine, X)
     names, beats_chance = [column.name for column in columns], engine.specification.beats_chance
+    timing, over_time = engine.specification.codebook.timing, _risks_over_time(engine, X)
 
     def assessment(row: int) -> Assessment:
         risk, low, high = figures[row]
@@ -97,11 +108,22 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
             values={names[at]: columns[at].show(value) for at, value in known.items()},
             tests=tests[row],
             guidelines=scores[row],
+            horizon=timing.horizon if timing else None,
+            over_time=over_time[row],
         )
 
     return [
         _unscored(patients.error(row), outcome) if row in patients.errors else assessment(row)
         for row in range(len(X))
+    ]
+
+
+def _risks_over_time(engine: RiskEngine, X: np.ndarray) -> list[list[RiskByTime]]:
+    times = curve_times(engine.specification)
+    risks = expit(engine.log_odds_over_time(X, times)) if times.size else np.zeros((len(X), 0))
+    return [
+        [RiskByTime(time=time, risk=risk) for time, risk in zip(times.tolist(), row, strict=True)]
+        for row in risks.tolist()
     ]
 
 

@@ -7,15 +7,23 @@ import numpy as np
 
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.cohort import Cohort
+from cardiorisk.common.follow_up import EVENT, FollowUp
 from cardiorisk.common.numerics import expit
 from cardiorisk.common.patterns import table_digest
 from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.common.time_steps import shareable_end, step_ends
 from cardiorisk.common.version import __version__
 from cardiorisk.metrics.grouping import SafeGrouping, is_few
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.model.format import from_json, to_json
 from cardiorisk.model.model import Model
-from cardiorisk.model.specification import CalibrationLine, ColumnProfile, Origin, Specification
+from cardiorisk.model.specification import (
+    CalibrationLine,
+    ColumnProfile,
+    Origin,
+    Specification,
+    StudiedIncidence,
+)
 from cardiorisk.model.threshold import Threshold
 from cardiorisk.predictors.additive import Additive
 from cardiorisk.predictors.pipeline import Pipeline
@@ -55,6 +63,7 @@ def build_model(
         ],
         held_out={metric: dict(figure) for metric, figure in metrics.items()},  # type: ignore[arg-type]
         threshold=threshold.risk,
+        over_time=None if cohort.follow_up is None else _incidence(cohort.follow_up),
     )
     specification = Specification(
         made_by=f"cardiorisk {__version__}",
@@ -74,6 +83,12 @@ def build_model(
     if not gap < SAME_RISK:
         raise RuntimeError(f"The saved {name} model differs from the fitted one by {gap:g}.")
     return model
+
+
+def _incidence(follow_up: FollowUp) -> StudiedIncidence:
+    events, horizon = follow_up.time[follow_up.cause == EVENT], follow_up.horizon
+    times = step_ends(events, horizon, shareable_end(follow_up))
+    return StudiedIncidence(horizon=horizon, times=times, incidence=follow_up.incidence(times))
 
 
 def _profile(column: Column, values: np.ndarray, weights: np.ndarray) -> ColumnProfile:

@@ -7,8 +7,11 @@ from typing_extensions import TypedDict
 
 from cardiorisk.clinical.angina import ANGINA_QUESTIONS
 from cardiorisk.cohort.codebook import Column
+from cardiorisk.cohort.options import TimeUnit
 from cardiorisk.cohort.outcome_meaning import outcome_meaning
+from cardiorisk.cohort.timing import by_time
 from cardiorisk.common.options import option
+from cardiorisk.model.horizons import longest_horizon
 from cardiorisk.model.scoring import RiskEngine
 from cardiorisk.model.specification import ColumnProfile, Specification
 from cardiorisk.predictors.equation import Equation
@@ -70,12 +73,21 @@ class RecalibrationDescription(TypedDict):
     gain: dict[str, float] | None  # as in `RecalibrationGain`
 
 
+class TimingDescription(TypedDict):
+    horizon: float
+    time_unit: TimeUnit | None
+    studied_horizon: float  # at which the training figures were taken
+    longest_horizon: float | None  # None if the model gives a risk at its horizon only
+    has_competing: bool
+
+
 class ModelDescription(TypedDict):
     """A model, as `cardiorisk describe --json` gives it."""
 
     method: str
     outcome: str
     outcome_words: OutcomeWords
+    timing: TimingDescription | None  # None for a yes-or-no outcome
     beats_chance: bool
     threshold: float
     setting: str  # the population statement
@@ -99,7 +111,12 @@ def population_statement(specification: Specification) -> str:
     """The patients that the risks hold for."""
     origin, lines = specification.origin, specification.recalibrations
     who = origin.population or f"patients of {origin.name}"
-    text = f"Trained on {origin.patients:,} {who}, of whom {origin.prevalence:.0%} had the outcome."
+    had = f"{origin.prevalence:.0%} had the outcome"
+    if (timing := specification.codebook.timing) and origin.over_time:
+        had = f"an estimated {had} {by_time(origin.over_time.horizon, timing.time_unit)}"
+    text = f"Trained on {origin.patients:,} {who}, of whom {had}."
+    if timing and timing.competing:
+        text += " Its risks allow for a competing event."
     if not specification.beats_chance:
         text += " Among them it was no better than chance."
     if lines:
@@ -119,6 +136,7 @@ def describe(engine: RiskEngine) -> ModelDescription:
         method=specification.method,
         outcome=specification.codebook.outcome,
         outcome_words=words_for(specification.codebook.outcome),
+        timing=_timing(specification),
         beats_chance=specification.beats_chance,
         threshold=specification.threshold.risk,
         setting=population_statement(specification),
@@ -148,6 +166,19 @@ def describe(engine: RiskEngine) -> ModelDescription:
             for line in specification.recalibrations
         ],
         equation=engine.pipeline.equation(engine.columns),
+    )
+
+
+def _timing(specification: Specification) -> TimingDescription | None:
+    if (timing := specification.codebook.timing) is None:
+        return None
+    studied = specification.origin.over_time or timing
+    return TimingDescription(
+        horizon=timing.horizon,
+        time_unit=timing.time_unit,
+        studied_horizon=studied.horizon,
+        longest_horizon=longest_horizon(specification),
+        has_competing=bool(timing.competing),
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 import numpy as np
 
 from cardiorisk.clinical.costs import Costs, read_costs
+from cardiorisk.cohort.codebook import Codebook
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.patients import NewPatients, PatientReader
 from cardiorisk.cohort.records import Record, as_record
@@ -17,6 +18,7 @@ from cardiorisk.common.numerics import expit, logit
 from cardiorisk.model.assessment import NO_BETTER_THAN_CHANCE, Assessment, assessments
 from cardiorisk.model.description import ModelDescription, describe, in_full
 from cardiorisk.model.format import to_json
+from cardiorisk.model.horizons import at_horizon, longest_horizon
 from cardiorisk.model.reading import new_intake
 from cardiorisk.model.scoring import RiskEngine
 from cardiorisk.model.specification import Recalibration, Specification
@@ -77,7 +79,19 @@ class Model:
     @property
     def rule_out(self) -> float:
         """The threshold that was set for 95% sensitivity in its study."""
-        return float(expit(self.engine.recalibrate(logit(self.specification.rule_out))))
+        risk = self.specification.rule_out
+        return risk and float(expit(self.engine.recalibrate(logit(risk))))
+
+    @property
+    def horizon(self) -> float | None:
+        """The time by which a risk holds; None for a yes-or-no outcome."""
+        timing = self.specification.codebook.timing
+        return timing.horizon if timing else None
+
+    @property
+    def longest_horizon(self) -> float | None:
+        """The latest that `at_horizon` takes; None if the model has no other horizon."""
+        return longest_horizon(self.specification)
 
     @property
     def holds_rows(self) -> bool:
@@ -137,6 +151,7 @@ class Model:
         codebook: str | Path | None = None,
         drop: str | Sequence[str] = (),
         errors: Literal["raise", "mark"] = "raise",
+        horizon: float | None = None,
     ) -> "pd.DataFrame":
         """Score any number of patients.
 
@@ -151,6 +166,8 @@ class Model:
         errors : {"raise", "mark"}
             Whether a row that cannot be read raises `InputError`, or gets no risk and has its
             reason in a further column, `error`.
+        horizon : float, optional
+            As in `at_horizon`.
 
         Returns
         -------
@@ -165,7 +182,8 @@ class Model:
         read, index = tables.read_any(new_intake(self.reader, options), patients)
         if errors == "raise":
             read.raise_first_error()
-        return tables.result_frame(self.engine, read, index, with_errors=errors == "mark")
+        engine = self.at_horizon(horizon).engine
+        return tables.result_frame(engine, read, index, with_errors=errors == "mark")
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
         """Score patients who have been read already.
@@ -252,15 +270,15 @@ class Model:
         return self._copy(self.specification, read_costs(path, self.columns))
 
     def recalibrated(
-        self, line: Recalibration, outcome: str = "", threshold: Threshold | None = None
+        self, line: Recalibration, local: Codebook | None = None, threshold: Threshold | None = None
     ) -> "Model":
         """Pass the log-odds through a further line.
 
         Parameters
         ----------
         line : Recalibration
-        outcome : str, optional
-            What the risks are then of, if that changes.
+        local : Codebook, optional
+            Of the patients whose outcome the risks are then of.
         threshold : Threshold, optional
             By default it stays, unless it was the prevalence, which it then follows.
 
@@ -272,9 +290,27 @@ class Model:
         changes = {
             "recalibrations": [*old.recalibrations, line],
             "threshold": threshold or old.threshold.at_prevalence(line.prevalence),
-            "codebook": old.codebook.model_copy(update={"outcome": outcome or self.outcome}),
+            "codebook": old.codebook.with_outcome_of(local) if local else old.codebook,
         }
         return self._copy(old.model_copy(update=changes), self.engine.local_costs)
+
+    def at_horizon(self, horizon: float | None) -> "Model":
+        """Give a time-to-event model's risks by another time.
+
+        Parameters
+        ----------
+        horizon : float or None
+            In the unit of its study, up to `longest_horizon`; None changes nothing.
+
+        Returns
+        -------
+        Model
+        """
+        if horizon is None:
+            return self
+        moved = self._copy(at_horizon(self.specification, horizon), self.engine.local_costs)
+        moved.reader = self.reader
+        return moved
 
     def at_prevalence(self, prevalence: float | None) -> "Model":
         """Move the intercept to patients among whom the outcome is more or less common.

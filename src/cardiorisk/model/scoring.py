@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiorisk.clinical.costs import Costs
-from cardiorisk.common.numerics import Z, expit
+from cardiorisk.common.numerics import Z, expit, logit
 from cardiorisk.model.planner import Planner
 from cardiorisk.model.specification import CalibrationLine, Specification
 from cardiorisk.model.threshold import costs_at
@@ -55,6 +55,14 @@ class RiskEngine:
     def recalibrate(self, log_odds: np.ndarray) -> np.ndarray:
         for line in self.specification.recalibrations:
             log_odds = line.intercept + line.slope * log_odds
+        return log_odds
+
+    def log_odds_over_time(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """A column for each time, of a model that has a longest horizon."""
+        assert self.pipeline.incidence
+        log_odds = logit(self.pipeline.incidence.risks(X, times))
+        for line in self.specification.recalibrations:
+            log_odds = line.intercept_by(times) + line.slope * log_odds
         return log_odds
 
     def predict(self, X: np.ndarray, reasons: bool = False) -> Predictions:

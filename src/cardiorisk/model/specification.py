@@ -12,9 +12,10 @@ from cardiorisk.cohort.outcome_meaning import OutcomeMeaning, outcome_meaning
 from cardiorisk.model.threshold import Threshold
 from cardiorisk.predictors.additive import Additive
 from cardiorisk.predictors.base import Floats, StoredData, require, require_shape
-from cardiorisk.predictors.pipeline import AnyStep, check_steps
+from cardiorisk.predictors.pipeline import AnyStep, Pipeline, check_steps
 
 Share = Annotated[float, Field(gt=0, lt=1)]
+LEAST_SHARE = 1e-9  # keeps a `Share` off 0 and 1
 CHANCE = 0.5  # the AUROC of a coin toss
 FEWEST_FOR_A_SLOPE = 100  # patients of each outcome: the usual least (Vergouwe 2005)
 
@@ -26,6 +27,33 @@ class ColumnProfile(StoredData):
     range: tuple[float, float] | None = None  # of a measurement: all but the few at each end
     middle: tuple[float, float] | None = None  # all but the outer 20%
     rare: list[int] = Field(default_factory=list)  # codes seen in under 5 patients
+
+
+class IncidenceCurve(StoredData):
+    """The observed risk by round times, with at least five events or none between two."""
+
+    times: Floats
+    incidence: Floats
+
+    @model_validator(mode="after")
+    def _is_a_curve(self) -> Self:
+        for name, values in self:
+            if isinstance(values, np.ndarray):
+                require_shape(name, values, max(self.times.size, 1))
+        require((np.diff(self.times, prepend=0) > 0).all(), "times do not rise")
+        return self
+
+    def share_by(self, time: float) -> float:
+        share = np.interp(time, np.append(0, self.times), np.append(0, self.incidence))
+        return float(np.clip(share, LEAST_SHARE, 1 - LEAST_SHARE))
+
+
+class StudiedIncidence(IncidenceCurve):
+    horizon: float  # of the study, and so of every other figure in `Origin`
+
+
+class InterceptsOverTime(IncidenceCurve):
+    intercepts: Floats
 
 
 class Origin(StoredData):
@@ -44,6 +72,7 @@ class Origin(StoredData):
     profiles: list[ColumnProfile]
     held_out: dict[str, dict[str, float | None]]  # cross-validated figures
     threshold: float | None = None  # at which those were taken, if that is on record
+    over_time: StudiedIncidence | None = None  # of a time-to-event outcome
 
 
 class CalibrationLine(StoredData):
@@ -81,6 +110,16 @@ class Recalibration(CalibrationLine):
     public_rows: list[int] = Field(default_factory=list)
     setting: Setting | None = None  # of the local patients; a prevalence alone states none
     gain: RecalibrationGain | None = None
+    over_time: InterceptsOverTime | None = None  # without it, the line holds at one horizon
+
+    def intercept_by(self, times: np.ndarray | float) -> np.ndarray:
+        assert self.over_time
+        return np.interp(times, self.over_time.times, self.over_time.intercepts)
+
+    def at(self, horizon: float) -> "Recalibration":
+        assert self.over_time
+        intercept, prevalence = float(self.intercept_by(horizon)), self.over_time.share_by(horizon)
+        return self.model_copy(update={"intercept": intercept, "prevalence": prevalence})
 
 
 class Specification(StoredData):
@@ -107,12 +146,24 @@ class Specification(StoredData):
         check_steps(self.steps, len(names))
         if self.guide:
             self.guide.check(len(names))
+        if incidence := Pipeline(self.steps).incidence:
+            timing = self.codebook.timing
+            require(timing and timing.horizon == incidence.horizon, "the horizons disagree")
         return self
 
     @property
     def prevalence(self) -> float:
         """The share with the outcome among the patients that the risks hold for."""
-        return (self.recalibrations[-1] if self.recalibrations else self.origin).prevalence
+        if self.recalibrations:
+            return self.recalibrations[-1].prevalence
+        curve, timing = self.origin.over_time, self.codebook.timing
+        return curve.share_by(timing.horizon) if curve and timing else self.origin.prevalence
+
+    @property
+    def is_at_studied_horizon(self) -> bool:
+        """False if its study's figures are for another horizon."""
+        curve, timing = self.origin.over_time, self.codebook.timing
+        return not (curve and timing) or curve.horizon == timing.horizon
 
     @property
     def setting(self) -> Setting:

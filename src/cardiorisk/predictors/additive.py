@@ -217,24 +217,28 @@ class Additive(Step):
         scores[:, 1] = factor * np.sqrt(np.abs(variance) + imputed.sampling_variance)  # (23)
         if reasons:
             parts = self._part_contributions(X, factor[:, None], imputed)
-            scores[:, 2 : 2 + self._sharing.shape[1]] = parts @ self._sharing
+            scores[:, 2 : 2 + self.sharing.shape[1]] = parts @ self.sharing
         return scores
+
+    def part_effects(self, X: np.ndarray, imputed: Imputation) -> np.ndarray:
+        """What each known part adds to the sum, for itself and on behalf of the unknown ones."""
+        own = np.add.reduceat(imputed.design[:, 1:] * self.coefficients[1:], self.starts, axis=1)
+        return own * ~self.unknown_parts(np.isnan(X)) + imputed.proxy_effects
 
     def _part_contributions(
         self, X: np.ndarray, factor: np.ndarray, imputed: Imputation
     ) -> np.ndarray:
         """What each known part adds to the baseline (24)."""
         known = ~self.unknown_parts(np.isnan(X))
-        own = np.add.reduceat(imputed.design[:, 1:] * self.coefficients[1:], self.starts, axis=1)
         # Knowing more also attenuates the intercept less. The known parts share that change in
         # proportion to their variances.
         variances = (self.spread**2 + 1e-12) * known
         total = np.maximum(variances.sum(axis=1, keepdims=True), 1e-300)
         intercept_change = factor * self.coefficients[0] - self.baseline
-        return factor * (own * known + imputed.proxy_effects) + intercept_change * variances / total
+        return factor * self.part_effects(X, imputed) + intercept_change * variances / total
 
     @cached_property
-    def _sharing(self) -> np.ndarray:
+    def sharing(self) -> np.ndarray:
         """Parts by columns: the two columns of an interaction get half each."""
         columns = np.arange(self.ramps.column.max() + 1)
         return (self.part_columns[:, :, None] == columns).mean(axis=0)

@@ -1,7 +1,7 @@
 """An additive or linear model as an equation that a reader can work by hand."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NotRequired, Protocol
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -50,12 +50,39 @@ class Interaction(TypedDict):
     ramps: list[RampFactor]
 
 
-class Equation(TypedDict):
-    """The log-odds of a fully measured patient, as a sum of points."""
+class Points(TypedDict):
+    """A sum of points, for a fully measured patient."""
 
     intercept: float
     columns: list[MainEffect]
     interactions: list[Interaction]
+
+
+class Baselines(TypedDict):
+    """Cumulative hazards at 0 points. They run straight from 0, and from each time to the next."""
+
+    times: list[float]
+    event: list[float]
+    competing: list[float] | None
+    competing_points: Points | None
+
+
+class Equation(Points):
+    """The points are the log-odds or, where there are baselines, the log hazard ratio."""
+
+    baselines: NotRequired[Baselines]
+
+
+def hazard_formula(baselines: Baselines) -> str:
+    """How the points L, and those of a competing event, become a risk."""
+    if baselines["competing"] is None:
+        return "The risk by time t is 1 − exp(−H(t) × exp(L))."
+    return (
+        "The competing event has its own points M and baseline K. Start with a risk of 0 and "
+        "S = 1. For each step of time up to the horizon, let h be the rise in H times exp(L), and "
+        "k the rise in K times exp(M). Add S × (1 − exp(−h − k)) × h / (h + k) to the risk, and "
+        "then multiply S by exp(−h − k)."
+    )
 
 
 def equation_of(step: Additive, columns: Sequence[NamedColumn]) -> Equation:
@@ -134,7 +161,25 @@ def _factor(step: Additive, columns: Sequence[NamedColumn], ramp: int) -> RampFa
 
 
 def equation_lines(terms: Equation) -> list[str]:
-    lines = ["", "With every field measured, the log-odds is the sum of these points."]
+    if not (baselines := terms.get("baselines")):
+        return _points_lines(terms, "the log-odds")
+    lines = _points_lines(terms, "the log hazard ratio L")
+    if competing := baselines["competing_points"]:
+        lines += _points_lines(competing, "the competing event's log hazard ratio M")
+    lines += ["", hazard_formula(baselines), "Interpolate between two times, and from 0 at time 0."]
+    columns = {"t": baselines["times"], "H": baselines["event"], "K": baselines["competing"]}
+    table = [
+        [name, *(f"{each:.6g}" for each in values)] for name, values in columns.items() if values
+    ]
+    return [
+        *lines,
+        "",
+        *("".join(f"{each:>13}" for each in row) for row in zip(*table, strict=True)),
+    ]
+
+
+def _points_lines(terms: Points, total: str) -> list[str]:
+    lines = ["", f"With every field measured, {total} is the sum of these points."]
     if any(each["is_curve"] and each["per_unit"] is None for each in terms["columns"]):
         lines.append(
             "Between two listed values of a number, interpolate; beyond the ends, use the nearest."

@@ -20,6 +20,8 @@ from cardiorisk.predictors.equation import (
     equation_of,
     linear_equation,
 )
+from cardiorisk.predictors.hazard_equation import hazard_equation
+from cardiorisk.predictors.incidence import Incidence
 from cardiorisk.predictors.lookup import Lookup
 from cardiorisk.predictors.neighbours import Kernel, LocalBayes, Vote
 from cardiorisk.predictors.network import Layers
@@ -36,6 +38,7 @@ AnyStep = Annotated[
     | Curve
     | Discretise
     | Encode
+    | Incidence
     | Kernel
     | Layers
     | LocalBayes
@@ -77,6 +80,16 @@ class Pipeline:
         """The only step, if it is additive: then reasons are exact, and there is an equation."""
         first = self.steps[0]
         return first if isinstance(first, Additive) and len(self.steps) == 1 else None
+
+    @cached_property
+    def incidence(self) -> Incidence | None:
+        """The only step, if it is a model of hazards: then any horizon has a risk."""
+        first = self.steps[0]
+        return first if isinstance(first, Incidence) and len(self.steps) == 1 else None
+
+    @property
+    def has_standard_errors(self) -> bool:
+        return bool(self.additive or self.incidence)
 
     @property
     def holds_rows(self) -> bool:
@@ -121,8 +134,8 @@ class Pipeline:
 
     def explain(self, X: np.ndarray, reasons: bool) -> Explanation:
         """The log-odds, with each column's contribution if `reasons` are wanted."""
-        if self.additive:
-            return Explanation(*self.additive.explain(X, reasons))
+        if step := self.additive or self.incidence:
+            return Explanation(*step.explain(X, reasons))
         log_odds = self.log_odds(X)
         return Explanation(log_odds, None, self._contributions(X, log_odds) if reasons else None)
 
@@ -137,6 +150,8 @@ class Pipeline:
     def equation(self, columns: Sequence[NamedColumn]) -> Equation | None:
         if self.additive:
             return equation_of(self.additive, columns)
+        if self.incidence:
+            return hazard_equation(self.incidence, columns)
         return linear_equation(self.log_odds, columns) if self.is_linear else None
 
     def printed(self, columns: Sequence[NamedColumn]) -> list[str]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from cardiorisk.common.options import option
 from cardiorisk.common.wording import counted, listed
+from cardiorisk.report.follow_up_wording import follow_up_sentence, proportionality_caution
 from cardiorisk.report.formats import METRICS, number
 from cardiorisk.report.wording import (
     findings_sentence,
@@ -25,12 +26,14 @@ def study_conclusion(results: "StudyResult") -> list[str]:
         prior["summary"] if prior and any(each["disagrees"] for each in prior["fields"]) else "",
         gaps_sentence(results["model"]),
         hospitals_sentence(results),
+        proportionality_caution(results),
         sample_size_sentence(results) if _is_too_small(results) else "",
         *(f"{name} failed: {why}" for name, why in results["failures"].items()),
     ]
     paragraphs = [
         f"{_ranking(results)} {doubtful['sentence']}" if doubtful else _ranking(results),
         _saved_model(results),
+        follow_up_sentence(results),
         _audit(results),
         " ".join(filter(None, cautions)),
     ]
@@ -55,6 +58,8 @@ def sample_size_sentence(results: "StudyResult") -> str:
         f"For the saved model's {counted(size['parameters'], 'parameter')}, Riley's criteria ask "
         f"for {size['needed']:,} patients, and the cohort has {size['patients']:,}."
     )
+    if results["follow_up"]:
+        text += " That is for the outcome at the horizon, with the censored patients added."
     if not size["is_regression"]:
         text += " They were derived for regressions, so for this method they are a rough guide."
     return text

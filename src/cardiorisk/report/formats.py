@@ -8,6 +8,7 @@ UNDEFINED = "undefined"
 METRICS = {
     "auroc": "AUROC",
     "auroc_within_site": "AUROC within hospitals",
+    "concordance": "Uno's concordance",
     "accuracy": "Accuracy",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -18,6 +19,7 @@ METRICS = {
     "log_loss": "Log loss",
     "calibration_intercept": "Calibration intercept",
     "calibration_slope": "Calibration slope",
+    "net_benefit": "Net benefit",
 }
 _PERCENTAGES = ("accuracy", "sensitivity", "specificity", "precision", "npv")
 

@@ -11,6 +11,7 @@ from cardiorisk.report.blocks import Block, Section
 from cardiorisk.report.exhibits import (
     cohort,
     comparison,
+    follow_up,
     model,
     performance,
     predictors,
@@ -30,10 +31,16 @@ _VALIDATION = "validation", "Validation", "Clinical validation of the model"
 _MODEL = "model", "Model", "The model"
 _TRIPOD = "tripod", "TRIPOD+AI", "Reporting"
 _PATIENTS: list[Builder[Results]] = [
+    follow_up.follow_up,
     cohort.baseline,
     cohort.gaps_by_hospital,
     cohort.distributions,
     cohort.correlations,
+]
+_EQUATION: list[Builder[Results]] = [
+    model.equation,
+    model.competing_equation,
+    model.baseline_hazard,
 ]
 
 STUDY: Outline[StudyResult] = {
@@ -61,6 +68,8 @@ STUDY: Outline[StudyResult] = {
     _VALIDATION: [
         performance.held_out_performance,
         risks.calibration,
+        follow_up.incidence_curves,
+        follow_up.risk_groups,
         risks.risk_by_outcome,
         risks.decision_curves,
         performance.thresholds,
@@ -75,12 +84,13 @@ STUDY: Outline[StudyResult] = {
         predictors.importance_of_tests,
         predictors.importance_of_fields,
         predictors.odds_ratios,
+        predictors.hazard_ratios,
     ],
     ("ordering", "Tests", "Ordering tests"): [
         predictors.ordering_policies,
         predictors.accuracy_against_cost,
     ],
-    _MODEL: [model.about_model, model.equation, predictors.prior_against_data],
+    _MODEL: [model.about_model, *_EQUATION, predictors.prior_against_data],
     _TRIPOD: [model.study_tripod],
     ("repeat", "Repeat", "Repeat this study"): [model.how_to_repeat],
 }
@@ -91,6 +101,8 @@ VALIDATION: Outline[ValidationResult] = {
     _VALIDATION: [
         performance.performance_here,
         risks.calibration,
+        follow_up.incidence_curves,
+        follow_up.risk_groups,
         risks.risk_by_outcome,
         risks.decision_curves,
         risks.roc,
@@ -98,7 +110,7 @@ VALIDATION: Outline[ValidationResult] = {
         performance.guidelines,
         performance.subgroups,
     ],
-    _MODEL: [model.about_model, model.equation],
+    _MODEL: [model.about_model, *_EQUATION],
     _TRIPOD: [model.validation_tripod],
 }
 

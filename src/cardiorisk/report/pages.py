@@ -53,6 +53,11 @@ def _page(
         "the chance that a patient with the outcome gets a higher risk than one without. The Brier "
         "score is the mean squared error of the risks."
     )
+    if results["follow_up"]:
+        key += (
+            " Both are at the horizon, weighted for censoring. Concordance is the chance that, of "
+            "two patients, the one whose event came first had the higher risk."
+        )
     last = footer(results["protocol"]["versions"], is_public(results))
     return page_html(Page(title, subtitle, conclusion, _tiles(results), key, sections, last))
 
@@ -63,6 +68,7 @@ def _tiles(results: Results) -> list[Tile]:
     beside = {
         "auroc_within_site": "chance: 0.5",
         "auroc": "chance: 0.5",
+        "concordance": "chance: 0.5",
         "accuracy": f"no model: {number(no_model['accuracy'], 'accuracy')}",
         "brier": f"no model: {number(no_model['brier'])}",
         "calibration_slope": "ideal: 1",

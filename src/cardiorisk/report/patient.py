@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from typing_extensions import TypedDict
 
 from cardiorisk.cohort.patients import CellError
+from cardiorisk.cohort.timing import by_time, time_text
 from cardiorisk.model.assessment import Assessment
+from cardiorisk.model.horizons import listed_times
 from cardiorisk.model.model import Model
 from cardiorisk.model.next_test import CandidateTest
 from cardiorisk.report.formats import percent
 
 MOST_LISTED = 15  # reasons or unknown fields, so that a summary prints on one page
 FULL_BAR = 1.0  # the least log-odds that fill a bar, so that weak reasons look weak
+PLOT_TOPS = (0.1, 0.2, 0.5, 1.0)  # from 10%, so that a low risk looks low
 
 
 class Reason(TypedDict):
@@ -27,6 +30,16 @@ class LabelledRisk(TypedDict):
     risk: str
 
 
+class RiskCurve(TypedDict):
+    """One patient's risk over time. Positions run from 0 to 1 across the plot, and up it."""
+
+    points: list[list[float]]
+    horizon: list[float]
+    top: str  # the risk at the top of the plot
+    end: str  # the time at its right
+    listed: list[LabelledRisk]
+
+
 class PatientSummary(TypedDict):
     """An `Assessment` for a reader. A text is empty where there is nothing to say."""
 
@@ -34,9 +47,11 @@ class PatientSummary(TypedDict):
     in_hundred: int
     risk: str
     interval: str
+    title: str
     headline: str
     glance: str  # the headline, short enough for a phone
     frequency: str
+    over_time: RiskCurve | None
     warnings: list[str]
     reasons: list[Reason]
     missing: str
@@ -65,16 +80,18 @@ def summarise(assessment: Assessment, model: Model) -> PatientSummary:
         for test in assessment["tests"]
         if test is not best
     )
+    title = f"Risk of {model.specification.meaning.name}"
     qualifier = interval if assessment["beats_chance"] else "No better than chance."
     return PatientSummary(
         probability=risk,
         in_hundred=round(100 * risk),
         risk=risk_text(risk),
         interval=interval,
-        headline=f"Risk of {model.specification.meaning.name}: {risk_text(risk)}"
-        + (f" ({interval})" if interval else ""),
+        title=title,
+        headline=f"{title}: {risk_text(risk)}" + (f" ({interval})" if interval else ""),
         glance=f"Risk {risk_text(risk)}. {qualifier}".strip(),
         frequency=_frequency(risk, model) if assessment["beats_chance"] else "",
+        over_time=_risk_curve(assessment, model) if assessment["beats_chance"] else None,
         warnings=assessment["warnings"],
         reasons=_reasons(assessment, labels) if assessment["beats_chance"] else [],
         missing=_missing([labels[name] for name in assessment["missing"]]),
@@ -127,8 +144,27 @@ def _frequency(risk: float, model: Model) -> str:
     count = round(100 * risk)
     many = {0: "Fewer than 1", 100: "More than 99"}.get(count, f"About {count}")
     is_local = bool(model.specification.recalibrations)
-    where = f", where the prevalence is {100 * model.prevalence:.3g}%" if is_local else ""
+    share = "prevalence" if model.horizon is None else "incidence"
+    where = f", where the {share} is {100 * model.prevalence:.3g}%" if is_local else ""
     return f"{many} in 100 such patients {model.specification.meaning.predicate}{where}."
+
+
+def _risk_curve(assessment: Assessment, model: Model) -> RiskCurve | None:
+    risks = {each["time"]: each["risk"] for each in assessment["over_time"]}
+    if not risks or not (timing := model.specification.codebook.timing):
+        return None
+    end, unit = max(risks), timing.time_unit
+    top = next(each for each in PLOT_TOPS if each >= max(risks.values()))
+    return RiskCurve(
+        points=[[0, 0], *([time / end, risk / top] for time, risk in risks.items())],
+        horizon=[timing.horizon / end, assessment["risk"] / top],
+        top=percent(top),
+        end=time_text(end, unit),
+        listed=[
+            {"label": by_time(time, unit), "risk": risk_text(risks[time])}
+            for time in listed_times(timing.horizon, end).tolist()
+        ],
+    )
 
 
 def _reasons(assessment: Assessment, labels: dict[str, str]) -> list[Reason]:

@@ -2,6 +2,7 @@
 
 from cardiorisk.common.wording import counted, listed
 from cardiorisk.metrics.intervals import Figure
+from cardiorisk.report.follow_up_wording import follow_up_sentence
 from cardiorisk.report.formats import figure
 from cardiorisk.report.wording import gaps_sentence, threshold_sentence
 from cardiorisk.studies.results import StudyResult, ValidationResult
@@ -54,7 +55,7 @@ def _shared_answers(
         "12": "The saved model was applied unchanged. Identical rows count once in intervals.",
         "13": "No resampling or class weights, so risks keep their calibration.",
         "15": f"The probability of {model['outcome_words']['name']}. {threshold_sentence(results)}",
-        "20": "The baseline table describes them.",
+        "20": f"The baseline table describes them. {follow_up_sentence(results)}".strip(),
         "21": f"{counts}.",
         "22": "The model file holds it in full as plain data.",
         "23": f"AUROC {figure(metrics['auroc'])}, Brier score {figure(metrics['brier'])}; "

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from cardiorisk.common.wording import listed
 from cardiorisk.model.specification import FEWEST_FOR_A_SLOPE, discrimination_metric
+from cardiorisk.report.follow_up_wording import follow_up_sentence
 from cardiorisk.report.formats import number, percent
 from cardiorisk.report.wording import (
     calibration_sentence,
@@ -28,6 +29,7 @@ def validation_conclusion(results: "ValidationResult") -> list[str]:
         _verdict(results),
         _discrimination(results),
         _differences(results),
+        follow_up_sentence(results),
         _calibration(results),
         performance_sentence(results["metrics"], results),
         findings_sentence(results, leave_out=_TOLD_ELSEWHERE),

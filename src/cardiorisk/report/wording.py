@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cardiorisk.cohort.outcome_meaning import outcome_meaning
+from cardiorisk.cohort.timing import time_text
 from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.wording import counted, listed
 from cardiorisk.report.formats import METRICS, figure, number, percent
 
 if TYPE_CHECKING:
     from cardiorisk.metrics.intervals import Figure
-    from cardiorisk.model.description import ModelDescription
+    from cardiorisk.model.description import ModelDescription, TimingDescription
     from cardiorisk.studies.results import StudyResult, ValidationResult
 
 Results: TypeAlias = "StudyResult | ValidationResult"
@@ -47,6 +48,11 @@ def named_figure(shown: Mapping[str, Any], metric: str) -> str:
     return f"{'an' if label[0] == 'A' else 'a'} {label} of {figure(shown, metric)}"
 
 
+def share_noun(results: Results) -> str:
+    """What the share of patients with the outcome is called."""
+    return "incidence" if results["follow_up"] else "prevalence"
+
+
 def threshold_sentence(results: Results) -> str:
     """The threshold, and the rule that chose it."""
     protocol = results["protocol"]
@@ -54,8 +60,8 @@ def threshold_sentence(results: Results) -> str:
         "stated": "as was specified",
         "harms": "as follows from the specified harms of a missed and a false diagnosis",
         "even": "the default",
-        "prevalence": "the outcome's prevalence where the model was fitted, since at 50% it would "
-        "be expected to miss most cases. It was not tuned on the patients' outcomes",
+        "prevalence": f"the outcome's {share_noun(results)} where the model was fitted, since at "
+        "50% it would be expected to miss most cases. It was not tuned on the patients' outcomes",
     }[protocol["threshold_rule"]]
     threshold = threshold_text(protocol["threshold"])
     return f"A patient is called positive from a risk of {threshold}, {reason}."
@@ -67,7 +73,7 @@ def performance_sentence(metrics: Mapping[str, "Figure"], results: Results) -> s
     found, cleared = metrics["sensitivity"]["value"], metrics["specificity"]["value"]
     if found is None or cleared is None:
         return "Every patient has the same outcome, so no threshold can be judged."
-    why = " (the prevalence, since 50% would miss most cases)"
+    why = f" (the {share_noun(results)}, since 50% would miss most cases)"
     text = (
         f"At a threshold of {threshold_text(protocol['threshold'])}"
         f"{why if protocol['threshold_rule'] == 'prevalence' else ''} it finds {percent(found)} of "
@@ -100,6 +106,9 @@ def calibration_sentence(metrics: Mapping[str, "Figure"], results: Results) -> s
 def rule_out_sentence(results: Results) -> str:
     row = results["validation"]["rule_out"]
     if not row["threshold"]:
+        timing = results["model"]["timing"]
+        if timing and timing["horizon"] != timing["studied_horizon"]:
+            return "The model's rule-out threshold was set for another horizon."
         return "Too few patients had the outcome to set a rule-out threshold with 95% sensitivity."
     text = (
         f"The rule-out threshold, {threshold_text(row['threshold'])}, was set for 95% sensitivity"
@@ -144,6 +153,13 @@ def findings_sentence(results: Results, leave_out: tuple[str, ...] = ()) -> str:
     rest = len(weighty) - MOST_FINDINGS_IN_OPENING
     more = [f"The audit lists {rest} more of such weight."] if rest > 0 else []
     return " ".join(["From the audit:", *weighty[:MOST_FINDINGS_IN_OPENING], *more])
+
+
+def horizons_sentence(timing: "TimingDescription") -> str:
+    """The times by which a time-to-event model gives a risk."""
+    if (longest := timing["longest_horizon"]) is None:
+        return "It gives the risk by that horizon only."
+    return f"It also gives the risk by any horizon up to {time_text(longest, timing['time_unit'])}."
 
 
 def own_study_sentence(about: "ModelDescription") -> str:

@@ -25,7 +25,7 @@ def _by_split(held: HeldOut, name: str, metric: str) -> tuple[np.ndarray, np.nda
     risk = held.risks[name]
     if metric == "brier":
         errors = squared_errors(risk, held.outcome.event)
-        return held.mean_by_split(errors), (errors - errors.mean()) / len(errors)
+        return held.mean_by_split(errors), held.mean(errors)[1]
     found = concordance_by_fold(held, risk, within_site=metric == "auroc_within_site")
     return found.by_fold, found.influence
 

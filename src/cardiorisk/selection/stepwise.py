@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc, expit, ndtr
 
 from cardiorisk.common.numerics import Z
-from cardiorisk.estimators.newton import LogisticFit, fit_logistic, with_intercept
+from cardiorisk.estimators.newton import NewtonFit, fit_logistic, with_intercept
 from cardiorisk.estimators.parameters import COLUMNS, LABELS, PROPORTION
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.selection.base import Selector
@@ -67,14 +67,14 @@ class PValueSelector(Selector):
         self.feature_groups = feature_groups
 
     def choose(self, sample: Sample, feature: np.ndarray) -> np.ndarray:
-        terms = _terms(sample)
+        terms = sample.is_contrast
         X, owner = sample.encoded.X[:, terms], feature[sample.encoder.source[terms]]
         y = (sample.y > 0).astype(float)
         chosen = np.zeros(feature.max() + 1, dtype=bool)
         self.history_: list[dict[str, object]] = []
         visited = set()
 
-        def fitted(subset: np.ndarray) -> LogisticFit:
+        def fitted(subset: np.ndarray) -> NewtonFit:
             return fit_logistic(with_intercept(X[:, subset[owner]]), y, 1e-6, tolerance=1e-4)
 
         while chosen.tobytes() not in visited and not chosen.all() and chosen.sum() < MOST_FEATURES:
@@ -100,14 +100,8 @@ class PValueSelector(Selector):
         return chosen
 
 
-def _terms(sample: Sample) -> np.ndarray:
-    """The encoded columns, less each category's first level, which is the reference."""
-    encoder = sample.encoder
-    return (encoder.level < 0) | (np.diff(encoder.source, prepend=-1) == 0)
-
-
 def _score_tests(
-    X: np.ndarray, y: np.ndarray, owner: np.ndarray, chosen: np.ndarray, fit: LogisticFit
+    X: np.ndarray, y: np.ndarray, owner: np.ndarray, chosen: np.ndarray, fit: NewtonFit
 ) -> np.ndarray:
     design = with_intercept(X[:, chosen[owner]])
     risk = expit(design @ fit.coefficients)
@@ -126,7 +120,7 @@ def _score_tests(
     return p
 
 
-def _weakest(fit: LogisticFit, owner: np.ndarray) -> int:
+def _weakest(fit: NewtonFit, owner: np.ndarray) -> int:
     """The feature with the largest Wald p, leaving aside those whose Wald test is void."""
     covariance, slopes = np.linalg.inv(fit.hessian)[1:, 1:], fit.coefficients[1:]
 
@@ -157,7 +151,7 @@ def logistic_table(sample: Sample) -> pd.DataFrame:
         With `column`, `level`, `coefficient`, `error`, `odds_ratio`, `low`, `high`, `p` and
         `separated`.
     """
-    terms, encoder = _terms(sample), sample.encoder
+    terms, encoder = sample.is_contrast, sample.encoder
     design, y = with_intercept(sample.encoded.X[:, terms]), (sample.y > 0).astype(float)
     fit = fit_logistic(design, y)
     separated = np.diag(np.linalg.inv(fit.hessian)).max() > SEPARATED_ERROR**2

@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from cardiorisk.common.options import as_flag, options_spelt
 from cardiorisk.common.version import __version__
+from cardiorisk.common.wording import listed
 from cardiorisk.common.workers import helper_process
 from cardiorisk.model.assessment import Assessment
 from cardiorisk.model.description import ModelDescription
@@ -22,14 +23,12 @@ from cardiorisk.model.tables import blank_csv
 from cardiorisk.report.wording import NOT_A_DEVICE
 from cardiorisk.server import schema, scoring
 from cardiorisk.server.guard import Guard
-from cardiorisk.server.scoring import Handler, Reply
+from cardiorisk.server.scoring import Handler, Reply, RiskQuery
 
 SMALL_BYTES = 8192  # a larger body is scored in another process, so that it stalls no one
 LARGE_AT_ONCE = 3  # further large bodies wait unread, which bounds memory
 SECONDS_TO_SEND = 120  # so that a stalled upload gives up its place
-Prevalence = Annotated[
-    float | None, Query(gt=0, lt=1, description="The local share with the outcome, as a fraction.")
-]
+QueryParameters = Annotated[RiskQuery, Query()]
 REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"model": schema.Refusal, "description": "The body is past a limit."},
     422: {"model": schema.Refusal, "description": "Bad input; `loc` ends in the field."},
@@ -65,16 +64,17 @@ class _Scoring:
         self._room = asyncio.Semaphore(LARGE_AT_ONCE)
 
     async def reply(
-        self, request: Request, handler: Handler, prevalence: float | None, limit: int
+        self, request: Request, handler: Handler, query: RiskQuery, limit: int
     ) -> Response:
-        reply = await self._reply(request, handler, prevalence, limit)
+        reply = await self._reply(request, handler, query, limit)
         return Response(reply.body, reply.status, reply.headers)
 
     async def _reply(
-        self, request: Request, handler: Handler, prevalence: float | None, limit: int
+        self, request: Request, handler: Handler, query: RiskQuery, limit: int
     ) -> Reply:
-        if unknown := sorted(request.query_params.keys() - {"prevalence"}):
-            return scoring.refusal((["query", unknown[0]], "The only parameter is prevalence."))
+        if unknown := sorted(request.query_params.keys() - RiskQuery.model_fields.keys()):
+            known = f"The only parameters are {listed(RiskQuery.model_fields)}."
+            return scoring.refusal((["query", unknown[0]], known))
         declared = int(request.headers.get("content-length", SMALL_BYTES + 1))
         is_small = declared <= SMALL_BYTES and handler is not scoring.score_file
         try:
@@ -84,8 +84,8 @@ class _Scoring:
                 if body is None:
                     return _too_large(limit)
                 if is_small:
-                    return scoring.answer(self.model, handler, prevalence, body)
-                return await self._in_helper(handler, prevalence, body)
+                    return scoring.answer(self.model, handler, query, body)
+                return await self._in_helper(handler, query, body)
         except (ClientDisconnect, TimeoutError):
             return scoring.refusal((["body"], "The body did not arrive whole."), status=408)
 
@@ -98,12 +98,12 @@ class _Scoring:
                     return None
         return bytes(body)
 
-    async def _in_helper(self, handler: Handler, prevalence: float | None, body: bytes) -> Reply:
+    async def _in_helper(self, handler: Handler, query: RiskQuery, body: bytes) -> Reply:
         try:
             if self._helper is None:
                 self._helper = helper_process(scoring.__name__)
                 self._helper.submit(scoring.keep_model, self.model)
-            job = self._helper.submit(scoring.answer_with_kept_model, handler, prevalence, body)
+            job = self._helper.submit(scoring.answer_with_kept_model, handler, query, body)
             return await asyncio.wrap_future(job)
         except BrokenExecutor:
             self._helper = None
@@ -154,9 +154,9 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
         responses=REFUSALS,
         openapi_extra=schema.patients_body(model),
     )
-    async def predict(request: Request, prevalence: Prevalence = None) -> Response:
+    async def predict(request: Request, query: QueryParameters) -> Response:
         """One patient as an object, or up to 10,000 as a list, in at most 8 MB."""
-        return await work.reply(request, scoring.score_json, prevalence, scoring.MAX_JSON_BYTES)
+        return await work.reply(request, scoring.score_json, query, scoring.MAX_JSON_BYTES)
 
     @app.post(
         "/predict/file",
@@ -164,14 +164,14 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
         responses=REFUSALS | {200: {"content": {"text/csv": {}}}},
         openapi_extra=schema.FILE_BODY,
     )
-    async def predict_file(request: Request, prevalence: Prevalence = None) -> Response:
+    async def predict_file(request: Request, query: QueryParameters) -> Response:
         """A table of up to 32 MB as the body. It returns as CSV, each row with a risk or error."""
-        return await work.reply(request, scoring.score_file, prevalence, scoring.MAX_FILE_BYTES)
+        return await work.reply(request, scoring.score_file, query, scoring.MAX_FILE_BYTES)
 
     @app.post("/summary", include_in_schema=False)
-    async def summary(request: Request, prevalence: Prevalence = None) -> Response:
+    async def summary(request: Request, query: QueryParameters) -> Response:
         """One patient in words, for the page."""
-        return await work.reply(request, scoring.summarise_json, prevalence, scoring.MAX_JSON_BYTES)
+        return await work.reply(request, scoring.summarise_json, query, scoring.MAX_JSON_BYTES)
 
     @app.get("/model")
     async def describe() -> ModelDescription:

@@ -5,6 +5,8 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
+from pydantic import BaseModel, Field
+
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import as_flag, options_spelt
 from cardiorisk.model.assessment import Assessment, assessments
@@ -23,6 +25,15 @@ MOST_PROBLEMS = 100
 MOST_FINDINGS, LONGEST_FINDING = 8, 500
 
 
+class RiskQuery(BaseModel):
+    prevalence: float | None = Field(
+        None, gt=0, lt=1, description="The local share with the outcome, as a fraction."
+    )
+    horizon: float | None = Field(
+        None, gt=0, description="For a time-to-event model: the time by which the risk holds."
+    )
+
+
 class Reply(NamedTuple):
     status: int
     body: bytes
@@ -37,16 +48,16 @@ def keep_model(model: Model) -> None:
     _kept[:] = [model]
 
 
-def answer(model: Model, handler: Handler, prevalence: float | None, body: bytes) -> Reply:
+def answer(model: Model, handler: Handler, query: RiskQuery, body: bytes) -> Reply:
     with options_spelt(as_flag):
         try:
-            return handler(model.at_prevalence(prevalence), body)
+            return handler(model.at_horizon(query.horizon).at_prevalence(query.prevalence), body)
         except InputError as error:
             return refusal((["body"], str(error)))
 
 
-def answer_with_kept_model(handler: Handler, prevalence: float | None, body: bytes) -> Reply:
-    return answer(_kept[0], handler, prevalence, body)
+def answer_with_kept_model(handler: Handler, query: RiskQuery, body: bytes) -> Reply:
+    return answer(_kept[0], handler, query, body)
 
 
 def json_reply(document: Any, status: int = 200) -> Reply:

@@ -28,6 +28,7 @@ from cardiorisk.studies.sections.clinical import clinical_validation
 from cardiorisk.studies.sections.details import method_details
 from cardiorisk.studies.sections.doubtful import with_doubtful_columns
 from cardiorisk.studies.sections.final_model import final_model
+from cardiorisk.studies.sections.hazard_ratios import hazard_ratios
 from cardiorisk.studies.sections.hospitals import hospitals_held_out
 from cardiorisk.studies.sections.importance import importance
 from cardiorisk.studies.sections.learning_curve import learning_curve
@@ -49,6 +50,7 @@ def run_study(
     analyses = (
         model := final_model(study),
         ratios := odds_ratios(study),
+        hazards := hazard_ratios(study),
         ordering := ordering_policies(study),
         importances := importance(study),
         tree := whole_nbtree(study),
@@ -78,6 +80,7 @@ def run_study(
                 cohort, study.plan, study.held, saved, study.threshold.risk, model.result.rule_out
             ),
             "odds_ratios": ratios.result,
+            "hazard_ratios": hazards.result,
             "importance": importances.result,
             "hospitals_held_out": hospitals.result,
             "learning_curve": learning.result,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,12 @@ from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.model.model import Model
 from cardiorisk.model.reading import new_intake
 from cardiorisk.resampling.plans import SplitPlan
+from cardiorisk.studies.external_timing import (
+    at_cohorts_horizon,
+    differing_competition,
+    times_dropped_in_study,
+    with_trained_timing,
+)
 from cardiorisk.studies.ignored import ALREADY_READ, refuse_options
 from cardiorisk.studies.reversed_codes import reversed_codes
 from cardiorisk.tables.formats import TableSource
@@ -36,14 +42,21 @@ CohortSource: TypeAlias = Cohort | str | Path | pd.DataFrame
 MOST_UNREADABLE = 0.1  # of a column's values; more means that it is coded in another way
 
 
-def scored_cohort(
-    data: CohortSource, model: Model, options: ReadingOptions
-) -> tuple[Cohort, HeldOut, str, list[str]]:
-    """Audit the patients as a study would, but read their columns as the model does.
+class Scored(NamedTuple):
+    cohort: Cohort
+    model: Model  # at the cohort's horizon, if it has one
+    X: np.ndarray  # the patients as the model reads them
+    held: HeldOut
+    digest: str  # of the table as the model sees it
 
-    Returns the cohort, its risks, the digest of the table as the model sees it, and the labels of
-    the model's columns that no patient has.
-    """
+    @property
+    def absent_predictors(self) -> list[str]:
+        """The labels of the model's columns that no patient has."""
+        return [each.label for each in compress(self.model.columns, np.isnan(self.X).all(axis=0))]
+
+
+def scored_cohort(data: CohortSource, model: Model, options: ReadingOptions) -> Scored:
+    """Audit the patients as a study would, but read their columns as the model does."""
     if isinstance(data, Cohort):
         refuse_options(replace(options, drop=[], codebook=None), ALREADY_READ)
         cohort, table, rows = replace(data), Table(data.X), np.arange(len(data.y))
@@ -53,6 +66,7 @@ def scored_cohort(
         cohort = _audited(table, data, model, options)
         rows, proven = cohort.rows, _proven_columns(cohort, table)
         table = table if cohort.codebook.public else _without_missing_codes(table, cohort)
+    model = at_cohorts_horizon(model, cohort)
     patients = new_intake(model.reader, options, proven).read_table(table)
     patients.raise_questions()
     _refuse_other_codings(patients.errors, table)
@@ -79,16 +93,17 @@ def scored_cohort(
         *(each for each in patients.findings if each.code not in made),
         *(() if "impossible-value" in made else _unread(patients, rows)),
     ]
-    is_absent = np.isnan(X).all(axis=0)
-    return cohort, held, digest, [each.label for each in compress(model.columns, is_absent)]
+    return Scored(cohort, model, X, held, digest)
 
 
 def _audited(table: Table, data: TableSource, model: Model, options: ReadingOptions) -> Cohort:
     """If the audit has questions, the model's are asked in the same round."""
-    options = _with_trained_outcome(table, model, options)
+    options = with_trained_timing(table, model, _with_trained_outcome(table, model, options))
     try:
         cohort = audit_table(table, data, options)
     except QuestionsError as error:
+        if times := times_dropped_in_study(error.questions, model):
+            return _audited(table, data, model, replace(options, drop=[*options.drop, *times]))
         more = model.read_table(table, options).questions
         raise QuestionsError([*error.questions, *more]) from None
     # The model uses its own columns whatever the audit thinks of them, so none is "left out".
@@ -175,9 +190,16 @@ def _refuse_other_codings(errors: dict[int, Any], table: Table) -> None:
 
 
 def _other_outcome(cohort: Cohort, model: Model) -> list[Finding]:
-    if cohort.codebook.outcome == model.outcome:
+    here, trained = cohort.codebook.timing, model.specification.codebook.timing
+    if here and trained:
+        return _differing(here.event, trained.event) + differing_competition(here, trained)
+    return _differing(cohort.codebook.outcome, model.outcome)
+
+
+def _differing(here: str, trained: str) -> list[Finding]:
+    if here == trained:
         return []
-    seen = f"The model predicts {model.outcome}; the outcome here is {cohort.codebook.outcome}."
+    seen = f"The model predicts {trained}; the outcome here is {here}."
     why = "The figures mean something only if those are the same thing."
     return [Finding("other-outcome", seen, why=why)]
 

@@ -1,5 +1,7 @@
 """Fitting a model's intercept and slope to local outcomes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cardiorisk.cohort.cohort import Cohort
@@ -24,6 +26,7 @@ from cardiorisk.model.specification import (
 )
 from cardiorisk.model.threshold import default_threshold
 from cardiorisk.studies.external import CohortSource, scored_cohort
+from cardiorisk.studies.recalibration_over_time import intercepts_over_time
 from cardiorisk.studies.verdict import verdict
 
 FEWEST_FOR_AN_INTERCEPT = 5  # patients of each outcome
@@ -36,7 +39,7 @@ def fit_to_outcomes(
     data: CohortSource, model: Model, options: ReadingOptions
 ) -> tuple[Model, list[Finding]]:
     """The recalibrated model, and what the audit found in the local table."""
-    cohort, held, digest, _ = scored_cohort(data, model, options)
+    cohort, model, X, held, digest = scored_cohort(data, model, options)
     risk, rarer = held.risks[model.specification.method], min(held.outcome.distinct(held.group))
     log_odds, with_slope = logit(risk, MARGIN), rarer >= FEWEST_FOR_A_SLOPE
     line = _line(held, log_odds, with_slope)
@@ -57,11 +60,12 @@ def fit_to_outcomes(
         public_rows=cohort.public_patients,
         setting=cohort.setting,
         gain=_cross_validated_gain(cohort, held, log_odds, with_slope),
+        over_time=intercepts_over_time(model, X, cohort, intercept, slope),
     )
     threshold = model.specification.threshold
     if not threshold.is_users:
         threshold = default_threshold(move.prevalence, expit(intercept + slope * log_odds))
-    return model.recalibrated(move, cohort.codebook.outcome, threshold), findings
+    return model.recalibrated(move, cohort.codebook, threshold), findings
 
 
 def _line(held: HeldOut, log_odds: np.ndarray, with_slope: bool) -> Line | None:
@@ -104,9 +108,12 @@ def _cross_validated_gain(
         intercept, slope = line[0]
         moved[~rest] = intercept + slope * log_odds[~rest]
     before, after = (squared_errors(expit(each), held.outcome.event) for each in (log_odds, moved))
-    change = corrected_t(np.bincount(fold, after - before) / np.bincount(fold), 1 / (folds - 1))
+    change = corrected_t(replace(held, fold=fold).mean_by_split(after - before), 1 / (folds - 1))
     if change["low"] is None or change["high"] is None:
         return None
     return RecalibrationGain(
-        brier_before=before.mean(), brier_after=after.mean(), low=change["low"], high=change["high"]
+        brier_before=held.mean(before)[0],
+        brier_after=held.mean(after)[0],
+        low=change["low"],
+        high=change["high"],
     )

@@ -17,10 +17,12 @@ from cardiorisk.studies.sections.baseline import BaselineTable
 from cardiorisk.studies.sections.clinical import ClinicalValidation
 from cardiorisk.studies.sections.details import MethodDetails
 from cardiorisk.studies.sections.doubtful import WithDoubtful
+from cardiorisk.studies.sections.follow_up import FollowUpSummary, follow_up_summary
+from cardiorisk.studies.sections.hazard_ratios import HazardRatios
 from cardiorisk.studies.sections.hospitals import HospitalsHeldOut
 from cardiorisk.studies.sections.importance import Importance
 from cardiorisk.studies.sections.learning_curve import LearningPoint
-from cardiorisk.studies.sections.odds_ratios import OddsRatios
+from cardiorisk.studies.sections.odds_ratios import Ratios
 from cardiorisk.studies.sections.ordering import PolicyFigures
 from cardiorisk.studies.sections.prior import PriorCheck
 from cardiorisk.studies.sections.protocol import StudyProtocol
@@ -53,7 +55,8 @@ class CohortSummary(TypedDict):
     events: int
     outcome: str
     outcome_words: OutcomeWords
-    prevalence: float  # among the rows
+    prevalence: float  # among the rows; with censoring, the cumulative incidence
+    follow_up: FollowUpSummary | None  # None for a yes-or-no outcome
     no_model: NoModel
     population: str
     clinical_setting: Setting
@@ -64,7 +67,8 @@ class CohortSummary(TypedDict):
 class InternalValidation(ClinicalValidation):
     """Of the saved method, on the cohort that it was developed on."""
 
-    odds_ratios: OddsRatios
+    odds_ratios: Ratios | None  # of a yes-or-no outcome
+    hazard_ratios: HazardRatios | None  # of a time to an event
     importance: Importance
     hospitals_held_out: HospitalsHeldOut | None  # None with one hospital
     learning_curve: list[LearningPoint]  # empty in a quick study
@@ -118,6 +122,7 @@ def cohort_summary(cohort: Cohort) -> CohortSummary:
     additions = {
         "outcome_words": words_for(cohort.codebook.outcome),
         "prevalence": cohort.outcome.prevalence,
+        "follow_up": follow_up_summary(cohort),
         "no_model": no_model(cohort.outcome),
         "clinical_setting": cohort.setting,
         "findings": [_record(each.shareable(), len(cohort.y)) for each in cohort.findings],

@@ -33,11 +33,12 @@ def run_validation(
     data: CohortSource, model: Model, stated: float | None, options: ReadingOptions
 ) -> tuple[ValidationResult, pd.DataFrame, Cohort]:
     """The figures, each patient's risks, and the cohort as it was read."""
-    threshold = model.specification.threshold
     if stated is not None:
         check_threshold(stated)
-        threshold = Threshold(risk=stated, rule="stated")
-    cohort, held, _, absent = scored_cohort(data, model, options)
+    cohort, model, _, held, _ = scored = scored_cohort(data, model, options)
+    threshold = (
+        model.specification.threshold if stated is None else Threshold(risk=stated, rule="stated")
+    )
     if cohort.patients < SMALLEST_CELL:
         raise InputError(
             f"Validating needs at least {SMALLEST_CELL} patients, and this table has "
@@ -45,7 +46,7 @@ def run_validation(
         )
     (name, risk), training = next(iter(held.risks.items())), TrainingSet.of(cohort)
     for score in baselines(training.fields, cohort.setting):
-        if score.name != name:
+        if score.name != name and training.outcome.kind in score.outcomes:
             held.risks[score.name] = score.fit(training).pipeline.risk(cohort.matrix)
     plan, metrics = SplitPlan.all_as_test(len(risk)), all_metrics(held, risk, threshold.risk)
     found = verdict(metrics, model.specification.origin)
@@ -57,7 +58,7 @@ def run_validation(
         "miscalibration": miscalibration(metrics),
         "recalibrate_command": _advice(cohort, model, options) if found == "recalibrate" else "",
         "model_name": _model_name(model),
-        "absent_predictors": absent,
+        "absent_predictors": scored.absent_predictors,
         "own_study": _own_study(model, threshold.risk),
         "is_external": not any(each.code == "not-external" for each in cohort.findings),
         "metrics": metrics,
@@ -97,6 +98,8 @@ def _advice(cohort: Cohort, model: Model, options: ReadingOptions) -> str:
 
 def _own_study(model: Model, threshold: float) -> dict[str, Figure]:
     """A figure at another threshold, or from before a recalibration moved it, does not compare."""
+    if not model.specification.is_at_studied_horizon:
+        return {}
     origin = model.specification.origin
     is_same_call = origin.threshold == threshold and not model.specification.recalibrations
     return {

@@ -1,17 +1,24 @@
 """Running the checks for leaks, and setting aside what they doubt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from cardiorisk.audit.leaks.alone import find_lone_leaks
-from cardiorisk.audit.leaks.follow_up import find_follow_up, find_named_follow_up
+from cardiorisk.audit.leaks.follow_up import (
+    find_follow_up,
+    find_named_follow_up,
+    find_on_clock,
+    is_follow_up,
+)
 from cardiorisk.audit.leaks.joint import find_joint_leaks
 from cardiorisk.audit.leaks.later import find_deaths, find_later_spans
 from cardiorisk.audit.leaks.near_perfect import find_near_perfect_score
 from cardiorisk.audit.leaks.one_way import find_one_way_leaks
-from cardiorisk.audit.leaks.suspects import Leak, Suspects
+from cardiorisk.audit.leaks.suspects import Leak, Suspect, Suspects
+from cardiorisk.audit.leaks.time_question import is_it_follow_up
 from cardiorisk.audit.state import AuditState
+from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.cohort import Doubt, DoubtfulColumn
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
@@ -25,8 +32,7 @@ _MAY_BE_LATER = (
 _FINDINGS: dict[Doubt, tuple[str, str]] = {
     "follow-up": (
         "follow-up-column",
-        "Follow-up time is known only afterwards. The outcome is read as yes or no, however long "
-        "each patient was followed.",
+        "Follow-up time is known only afterwards.",
     ),
     "later": ("later-column", "What happens during follow-up is not known at its start."),
 }
@@ -38,8 +44,13 @@ def set_aside_doubtful_columns(state: AuditState) -> None:
         return
     suspects = Suspects.of(state)
     # A file that is taken at its word is believed when it calls a column follow-up time.
-    is_as_is = state.options.as_is
-    leaks = find_named_follow_up(suspects) if is_as_is else find_leaks(suspects, state.table)
+    if state.options.as_is:
+        leaks = find_named_follow_up(suspects)
+    else:
+        settled = _settled_times(suspects, state)
+        leaks = find_leaks(suspects, state.table, settled)
+        if not settled and (times := _follow_up_columns(suspects, leaks)):
+            state.questions.append(is_it_follow_up(times, suspects.y))
     reasons = {header: leak.reason for leak in leaks for header in leak.headers}
     if len(reasons) == len(state.columns):
         raise InputError(
@@ -59,12 +70,14 @@ def set_aside_doubtful_columns(state: AuditState) -> None:
         state.columns, state.matrix = [state.columns[at] for at in kept], state.matrix[:, kept]
 
 
-def find_leaks(suspects: Suspects, table: Table) -> list[Leak]:
+def find_leaks(suspects: Suspects, table: Table, settled: Sequence[Suspect] = ()) -> list[Leak]:
     """Each check sees what the earlier ones left, so the most telling reason is the one given."""
-    leaks = find_follow_up(suspects)
+    leaks: list[Leak] = []
+    for time in settled:
+        leaks += find_on_clock(suspects.without(leaks), time)
+    leaks += find_follow_up(suspects.without(leaks))
     leaks += find_named_follow_up(suspects.without(leaks))
-    timed = {header for leak in leaks if leak.reason == "follow-up" for header in leak.headers}
-    times = [each.values for each in suspects.columns if each.header in timed]
+    times = [each.values for each in [*settled, *_follow_up_columns(suspects, leaks)]]
     leaks += find_later_spans(suspects.without(leaks), table, times)
     leaks += find_deaths(suspects.without(leaks))
     if np.ptp(suspects.y):  # the other checks compare the two outcomes
@@ -83,6 +96,25 @@ def _repeatedly(find: Callable[[Suspects], list[Leak]], suspects: Suspects) -> l
         if not found[-1].headers:
             break
     return leaks
+
+
+def _follow_up_columns(suspects: Suspects, leaks: list[Leak]) -> list[Suspect]:
+    by_header = {each.header: each for each in suspects.columns}
+    return [by_header[leak.headers[0]] for leak in leaks if leak.reason == "follow-up"]
+
+
+def _settled_times(suspects: Suspects, state: AuditState) -> list[Suspect]:
+    """The follow-up time that the user names, or else any that the user drops."""
+
+    def suspect(header: str, values: np.ndarray) -> Suspect:
+        column = Column(name=header, source=header, kind="number")
+        return Suspect(column, values[suspects.rows], values[suspects.rows])
+
+    if state.stated.timing and state.times is not None:
+        return [suspect(state.stated.timing.headers[-1], state.times)]
+    dropped = ((each, state.table.cells[each]) for each in state.stated.dropped if each)
+    amounts = (suspect(header, cells.numbers[cells.index]) for header, cells in dropped)
+    return [each for each in amounts if is_follow_up(each, suspects.y)]
 
 
 def _finding(leak: Leak) -> Finding:

@@ -6,6 +6,7 @@ others' times stop where the study did, whereas a measurement tails off.
 """
 
 import numpy as np
+import pandas as pd
 
 from cardiorisk.audit.leaks.separation import Separation, correlation
 from cardiorisk.audit.leaks.suspects import Leak, Suspect, Suspects
@@ -28,6 +29,7 @@ MOST_AT_FLOOR = 0.2  # a greater pile at the lowest value is an amount that many
 CAP_SHARES, EVENTS_AT_CAP = (0.15, 0.7), 0.08
 SAME_CLOCK_SHARE = 0.2  # two times are equal for everyone who had neither event
 EVENT_CORRELATION = 0.7  # of a flag with a time's ending early; history reaches about 0.6
+COPY_CORRELATION = 0.95  # of ranks; days keep this much when they are rounded to whole years
 
 
 def find_named_follow_up(suspects: Suspects) -> list[Leak]:
@@ -59,6 +61,29 @@ def find_follow_up(suspects: Suspects) -> list[Leak]:
             [each for each in group if each.header not in taken] for group in (times, amounts)
         )
     return leaks
+
+
+def is_follow_up(suspect: Suspect, y: np.ndarray) -> bool:
+    """By its name or by its values."""
+    return _could_be_time(suspect) and (
+        names_follow_up(suspect.header) or _is_time_to(suspect.values, y)
+    )
+
+
+def find_on_clock(suspects: Suspects, time: Suspect) -> list[Leak]:
+    """Beside a follow-up time that is settled: its copies in other units, and other outcomes."""
+    amounts = [each for each in suspects.columns if _could_be_time(each)]
+    others = [each for each in amounts if _share_clock(each, time)]
+    copies = [
+        Leak([each.header], "later", f"{quoted(each.header)} follows {quoted(time.header)}.")
+        for each in amounts
+        if not _share_clock(each, time) and _rank_correlation(each, time) >= COPY_CORRELATION
+    ]
+    return [*copies, _other_outcomes(time, others, suspects)] if others else copies
+
+
+def _rank_correlation(first: Suspect, second: Suspect) -> float:
+    return pd.DataFrame({0: first.values, 1: second.values}).corr("spearman").iloc[0, 1]
 
 
 def _could_be_time(suspect: Suspect) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from cardiorisk.common.errors import InputError
 from cardiorisk.estimators.additive.basis import (
@@ -24,14 +23,15 @@ from cardiorisk.estimators.additive.interactions import (
     significant_pairs,
     with_pairs,
 )
+from cardiorisk.estimators.additive.links import Link, LogOdds
 from cardiorisk.estimators.additive.missing import with_joint_shapes
 from cardiorisk.estimators.additive.prior import initial_prior
 from cardiorisk.estimators.additive.trust import updated_trust
 from cardiorisk.estimators.base import WeightedLearner
-from cardiorisk.estimators.newton import BLOCK_ROWS, fit_logistic
+from cardiorisk.estimators.newton import BLOCK_ROWS, fit_newton
 from cardiorisk.estimators.parameters import FLAG, NONE, list_of
 from cardiorisk.estimators.sample import Sample, mean_and_sd
-from cardiorisk.predictors.additive import Additive, Ramps, attenuation
+from cardiorisk.predictors.additive import Additive, Ramps
 
 ROUNDS = 3  # of re-estimating the prior's variances and what missing values imply
 TOLERANCE = 0.02  # in log-likelihood: the last Newton step is under a fifth of a standard error
@@ -88,13 +88,15 @@ class AdditiveLogistic(WeightedLearner):
     def learn(self, sample: Sample) -> Additive:
         return self.posterior(sample).model
 
-    def posterior(self, sample: Sample) -> Posterior:
+    def posterior(self, sample: Sample, link: Link | None = None) -> Posterior:
         """Fit as `learn` does, and say how far each expected effect applied.
 
         Parameters
         ----------
         sample : Sample
-            The training rows.
+            The training rows. The count of its rarer outcome decides how fine the curves are.
+        link : Link, optional
+            What the curves' sum stands for; by default the log-odds of the sample's outcome.
 
         Returns
         -------
@@ -110,7 +112,7 @@ class AdditiveLogistic(WeightedLearner):
             )
         sample = _without_rare_values(sample, expectations)
         seeks_interactions = sample.patients >= INTERACTIONS_FROM
-        fitting = _Fitting(sample, expectations, seeks_interactions)
+        fitting = _Fitting(sample, link or LogOdds(sample), expectations, seeks_interactions)
         for _ in range(ROUNDS):
             fitting.refit()
         for _ in range(INTERACTION_ROUNDS if seeks_interactions else 0):
@@ -133,37 +135,42 @@ class _Fitting:
     """A fit in progress. Coefficients are ordered: intercept, mains, interactions, hospitals."""
 
     def __init__(
-        self, sample: Sample, expectations: Sequence[Expectation | None], seeks_interactions: bool
+        self,
+        sample: Sample,
+        link: Link,
+        expectations: Sequence[Expectation | None],
+        seeks_interactions: bool,
     ) -> None:
-        self.sample, self.expectations = sample, expectations
+        self.sample, self.link, self.expectations = sample, link, expectations
         self.has_gaps = np.isnan(sample.X).any()
         bases = column_bases(sample, expectations)
         self.prior = initial_prior(sample, bases, expectations)
         self.sites = site_indicators(sample)
         ramps = centred_ramps(bases + whole_ramps(bases) if seeks_interactions else bases, sample)
-        self._set_model(_main_effects(ramps, sample.base_log_odds, self.prior.mean))
+        self._set_model(_main_effects(ramps, link.intercept, self.prior.mean))
         self.prior.add_contrasts(contrasts(self.model, sample, self.prior.line))
         self.coefficients = np.append(self.model.coefficients, np.zeros(self.sites.shape[1]))
         self.design = self.hessian = np.zeros((0, 0))
+        self.offset: np.ndarray | float = 0.0
 
     def _set_model(self, model: Additive) -> None:
         self.model = with_joint_shapes(model, self.sample, self.prior.trend)
 
     def refit(self) -> None:
         """Update the shapes, find the posterior mode (9), then update the prior."""
-        sample, terms = self.sample, len(self.model.coefficients)
+        terms = len(self.model.coefficients)
         if self.has_gaps and self.hessian.size:
             self._set_model(self.model)
         if self.has_gaps or self.design.shape[1] != len(self.coefficients):
-            self.design = self._design()
+            self._set_design()
         pairs = np.count_nonzero(self.model.second >= 0)
-        mean, precision = self.prior.joint(sample.base_log_odds, int(pairs), self.sites.shape[1])
-        fit = fit_logistic(
+        mean, precision = self.prior.joint(self.link.intercept, int(pairs), self.sites.shape[1])
+        fit = fit_newton(
             self.design,
-            sample.y.astype(float),
+            self.link.likelihood,
             precision,
             mean=mean,
-            weights=sample.weights,
+            offset=self.offset,
             start=self.coefficients,
             tolerance=TOLERANCE,
         )
@@ -175,24 +182,30 @@ class _Fitting:
         )
         self.model = self.model.replacing(coefficients=self.coefficients[:terms])
 
-    def _design(self) -> np.ndarray:
-        """The terms of (2), with unknown ones imputed (16) and each row attenuated (17)."""
+    def _set_design(self) -> None:
+        """The terms of (2), with unknown ones imputed (16) and allowed for as the link says."""
         X, terms = self.sample.X, len(self.model.coefficients)
         dtype = np.float32 if len(X) > SINGLE_PRECISION_ABOVE else float
         design = np.ones((len(X), len(self.coefficients)), dtype)
         design[:, terms:] = self.sites
+        unknown_variance = np.zeros(len(X))
         for start in range(0, len(X), BLOCK_ROWS):
             rows = slice(start, start + BLOCK_ROWS)
             imputed = self.model.impute(X[rows])
-            design[rows, :terms] = imputed.design
+            design[rows, :terms], unknown_variance[rows] = imputed.design, imputed.variance
             if imputed.variance.any():
-                design[rows] *= attenuation(imputed.variance)[:, None]
-        return design
+                design[rows] *= self.link.scale(imputed.variance)[:, None]
+        self.design = design
+        if self.has_gaps:
+            self.offset = self.link.offset(self._scores(), unknown_variance)
+
+    def _scores(self) -> np.ndarray:
+        return self.design @ self.coefficients.astype(self.design.dtype)
 
     def add_interactions(self) -> bool:
         """Add the interactions that pass the score test, and say whether any did."""
-        risk = expit(self.design @ self.coefficients.astype(self.design.dtype))
-        pairs = significant_pairs(self.model, self.sample, risk)
+        residuals = self.link.residuals(self._scores() + self.offset)
+        pairs = significant_pairs(self.model, self.sample, residuals)
         if len(pairs):
             terms = len(self.model.coefficients)
             self.coefficients = np.insert(self.coefficients, terms, np.zeros(len(pairs)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiorisk.estimators.additive.prior import Prior
-from cardiorisk.estimators.newton import LogisticFit
+from cardiorisk.estimators.newton import NewtonFit
 
 # Weights are counted in well-determined parameters. A component has only one or a few, too few to
 # estimate a variance, so it is drawn toward the pooled variance of its kind, and that toward 1.
@@ -21,9 +21,7 @@ class Evidence(NamedTuple):
     curvature: np.ndarray
 
     @classmethod
-    def of(
-        cls, fit: LogisticFit, mean: np.ndarray, precision: np.ndarray, mains: int
-    ) -> "Evidence":
+    def of(cls, fit: NewtonFit, mean: np.ndarray, precision: np.ndarray, mains: int) -> "Evidence":
         """From a fit under the joint prior `mean` and `precision`."""
         terms = slice(1, 1 + mains)  # after the intercept
         rows = precision[terms]

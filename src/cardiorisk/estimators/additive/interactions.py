@@ -3,8 +3,9 @@
 import numpy as np
 
 from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.estimators.additive.links import Residuals
 from cardiorisk.estimators.newton import BLOCK_ROWS
-from cardiorisk.estimators.sample import Sample, weighted
+from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.additive import Additive, Ramps
 
 INTERACTIONS_FROM = 1500  # patients; fewer have little power to find one
@@ -14,10 +15,10 @@ INTERACTIONS_PER_ROUND = 12  # few, since one interaction can explain away anoth
 THRESHOLD_MARGIN = 5
 
 
-def significant_pairs(model: Additive, sample: Sample, risk: np.ndarray) -> np.ndarray:
+def significant_pairs(model: Additive, sample: Sample, residuals: Residuals) -> np.ndarray:
     """Rows of two ramps that pass the test, strongest first, and one for each pair of columns."""
     column, is_pair = model.ramps.column, model.second >= 0
-    statistic = _score_statistics(model, sample, risk) * (column[:, None] < column)
+    statistic = _score_statistics(model, sample, residuals) * (column[:, None] < column)
     statistic[model.first[is_pair], model.second[is_pair]] = 0
     passing = np.argwhere(statistic > 2 * np.log(len(set(column)) ** 2) + THRESHOLD_MARGIN)
     chosen: dict[tuple[int, int], np.ndarray] = {}
@@ -47,10 +48,9 @@ def with_pairs(model: Additive, pairs: np.ndarray) -> Additive:
     )
 
 
-def _score_statistics(model: Additive, sample: Sample, risk: np.ndarray) -> np.ndarray:
+def _score_statistics(model: Additive, sample: Sample, residuals: Residuals) -> np.ndarray:
     """The statistic (18) for every two ramps."""
-    residual = weighted(sample.y - risk, sample.weights).astype(np.float32)
-    outcome_variance = weighted(risk * (1 - risk), sample.weights)
+    residual, outcome_variance = residuals[0].astype(np.float32), residuals[1]
     score, information = np.zeros((2, len(model.ramps.column), len(model.ramps.column)))
     for start in range(0, len(sample), BLOCK_ROWS):
         rows = slice(start, start + BLOCK_ROWS)

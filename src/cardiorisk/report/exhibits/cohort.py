@@ -26,10 +26,15 @@ def audit(results: Results) -> Table | Text:
 
 def baseline(results: Results) -> Table:
     words, total = results["outcome_words"], results["rows"]
-    events = round(results["prevalence"] * total)
+    follow_up = results["follow_up"]
+    events = follow_up["events"] if follow_up else round(results["prevalence"] * total)
     groups = {"Overall": total, words["label_without"]: total - events, words["label_with"]: events}
     header = [f"{label} {_size(size)}" for label, size in groups.items()]
     unit = "" if total == results["patients"] else " Rows are counted, and a patient has several."
+    if follow_up:
+        unit += (
+            f" “{words['label_without']}” includes those whose follow-up ended before the horizon."
+        )
     return Table(
         "baseline",
         "Characteristics of the patients",

@@ -44,6 +44,7 @@ def ranking(results: StudyResult) -> Table:
     comparison = results["comparison"]
     metric, best = comparison["ranked_by"], comparison["best"]
     shown = [metric, "auroc"] if metric == "auroc_within_site" else [metric]
+    shown += ["concordance"] if results["follow_up"] else []
     rows = []
     for row in _by_method(results, shown):
         name = str(row.heading)
@@ -153,6 +154,8 @@ def calibration_by_method(results: StudyResult) -> Plot | None:
 
 def confusion(results: StudyResult) -> Table:
     caption = f"At a risk of {threshold_text(results['protocol']['threshold'])}."
+    if results["follow_up"]:
+        caption += " Counts are estimates, weighted for censoring."
     if results["protocol"]["repeats"] > 1:
         caption += " Counts are means over the repeats, rounded."
     return confusion_table(details_of(results, "confusion"), caption, results["model"]["method"])

@@ -3,11 +3,18 @@
 from collections.abc import Iterator, Mapping
 
 from cardiorisk.model.description import ModelDescription
-from cardiorisk.predictors.equation import Equation, MainEffect, RampFactor
+from cardiorisk.predictors.equation import (
+    Baselines,
+    Equation,
+    MainEffect,
+    Points,
+    RampFactor,
+    hazard_formula,
+)
 from cardiorisk.report.blocks import Cell, Row, Table, Text
 from cardiorisk.report.results import Results
 from cardiorisk.report.tripod import Checklist, study_checklist, validation_checklist
-from cardiorisk.report.wording import HOLDS_ROWS
+from cardiorisk.report.wording import HOLDS_ROWS, horizons_sentence
 from cardiorisk.studies.results import StudyResult, ValidationResult
 
 RISK_FORMULA = "risk = 1 / (1 + exp(−L))"
@@ -19,6 +26,8 @@ def about_model(results: Results) -> Text:
     rows = HOLDS_ROWS if model["holds_patient_rows"] else "Its file holds no patient's row."
     text = f"“{model['method']}” gives the risk of {model['outcome_words']['name']}."
     no_equation = "" if model["equation"] else " It has no equation that can be worked by hand."
+    if model["timing"]:
+        text += f" {horizons_sentence(model['timing'])}"
     return Text(f"{text} {model['setting']} {rows}{no_equation}")
 
 
@@ -30,12 +39,42 @@ def equation(results: Results) -> Table | None:
     model = results["model"]
     if not (terms := model["equation"]):
         return None
+    caption = " ".join(_how_to_apply(terms, model))
+    return _points_table("equation", "The model's equation", terms, caption)
+
+
+def competing_equation(results: Results) -> Table | None:
+    baselines = _baselines(results["model"])
+    if not baselines or not (terms := baselines["competing_points"]):
+        return None
+    caption = "Their sum is M. They are added up as those of the model's equation are."
+    return _points_table("competing-equation", "The competing event's points", terms, caption)
+
+
+def baseline_hazard(results: Results) -> Table | None:
+    baselines, timing = _baselines(results["model"]), results["model"]["timing"]
+    if not baselines or not timing:
+        return None
+    hazards = [baselines["event"], *filter(None, [baselines["competing"]])]
+    rows = [
+        Row(f"{time:,g}", [f"{each:.5g}" for each in values], highlighted=time == timing["horizon"])
+        for time, *values in zip(baselines["times"], *hazards, strict=True)
+    ]
+    header = [(timing["time_unit"] or "time").capitalize(), "H, event", "K, competing event"]
+    caption = "At 0 points. Interpolate between two times, and from 0 at time 0."
+    title = "Baseline cumulative hazard"
+    return Table("baseline-hazard", title, header[: 1 + len(hazards)], rows, caption)
+
+
+def _baselines(model: ModelDescription) -> Baselines | None:
+    return model["equation"].get("baselines") if model["equation"] else None
+
+
+def _points_table(name: str, title: str, terms: Points, caption: str) -> Table:
     rows = [Row("Intercept", [_points(terms["intercept"])])]
     rows += [row for effect in terms["columns"] for row in _effect_rows(effect)]
     rows += _interaction_rows(terms)
-    caption = " ".join(_how_to_apply(terms, model))
-    title = "The model's equation"
-    return Table("equation", title, ["Term", "Points"], rows, caption, layout="cards")
+    return Table(name, title, ["Term", "Points"], rows, caption, layout="cards")
 
 
 def _effect_rows(effect: MainEffect) -> Iterator[Row]:
@@ -48,7 +87,7 @@ def _effect_rows(effect: MainEffect) -> Iterator[Row]:
         yield Row(shown, [_points(each)], indented=True)
 
 
-def _interaction_rows(terms: Equation) -> Iterator[Row]:
+def _interaction_rows(terms: Points) -> Iterator[Row]:
     effects = {each["name"]: each for each in terms["columns"]}
     for number, pair in enumerate(terms["interactions"], 1):
         product = " × ".join(_factor(ramp, effects) for ramp in pair["ramps"])
@@ -68,8 +107,10 @@ def _factor(ramp: RampFactor, effects: Mapping[str, MainEffect]) -> str:
 
 
 def _how_to_apply(terms: Equation, model: ModelDescription) -> Iterator[str]:
+    baselines = terms.get("baselines")
+    total = "log hazard ratio" if baselines else "log-odds"
     yield (
-        "For a patient with every predictor measured, the log-odds L is the intercept plus the "
+        f"For a patient with every predictor measured, the {total} L is the intercept plus the "
         "points of each predictor."
     )
     if any(each["per_unit"] is not None for each in terms["columns"]):
@@ -82,6 +123,11 @@ def _how_to_apply(terms: Equation, model: ModelDescription) -> Iterator[str]:
             "brackets is 1 if true and 0 if not, and ramp(x, a, b) rises evenly from 0 at a to 1 "
             "at b and is flat outside them. A category counts by its place in its list, from 0."
         )
+    if baselines:
+        yield f"H is the baseline cumulative hazard. {hazard_formula(baselines)}"
+        if not model["recalibrations"]:
+            return
+        yield "For the model's horizon, now let L be the log-odds of that risk."
     for line in model["recalibrations"]:
         yield f"Next, replace L by {_points(line['intercept'])} + {line['slope']:.4f} × L."
     yield f"Then {RISK_FORMULA}."

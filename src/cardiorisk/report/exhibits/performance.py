@@ -91,7 +91,7 @@ def guidelines(results: Results) -> Table | None:
 
 
 def _counts(group: GroupFigures) -> list[str]:
-    observed = group["events"] / group["patients"]
+    observed = group["observed"]["value"]
     return [f"{group['patients']:,}", percent(observed, 1), percent(group["mean_risk"], 1)]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -11,9 +12,11 @@ from cardiorisk.report.blocks import Plot, Row, Scale, Table, estimate
 from cardiorisk.report.drawing import draw_curves, label_axes
 from cardiorisk.report.exhibits.cohort import labels_of
 from cardiorisk.report.exhibits.comparison import INTERVALS
+from cardiorisk.report.follow_up_wording import proportionality_sentence
 from cardiorisk.report.formats import number, p_value
 from cardiorisk.studies.results import StudyResult
 from cardiorisk.studies.sections.importance import LossRise
+from cardiorisk.studies.sections.odds_ratios import Ratios
 
 MOST_RANKED = 25  # beyond these, importances are noise
 _HOLLOW = "A hollow point's interval includes no effect."
@@ -61,6 +64,29 @@ def _importance(kind: str, rises: list[LossRise], labels: Mapping[str, str]) -> 
 
 def odds_ratios(results: StudyResult) -> Table | None:
     ratios = results["validation"]["odds_ratios"]
+    source = "one ordinary logistic regression on all patients"
+    return _ratios(ratios, "odds", source) if ratios else None
+
+
+def hazard_ratios(results: StudyResult) -> Table | None:
+    ratios, follow_up = results["validation"]["hazard_ratios"], results["follow_up"]
+    source = "one ordinary Cox regression on all of the follow-up"
+    if not ratios or not follow_up or not (table := _ratios(ratios, "hazard", source)):
+        return None
+    rows = [
+        replace(row, cells=[*row.cells, p_value(term["p_proportional"])])
+        for row, term in zip(table.rows, ratios["terms"], strict=True)
+    ]
+    caption = (
+        f"{table.caption}{' They are cause-specific.' * follow_up['has_competing']} A small p in "
+        f"the last column says that a ratio changes over time. {proportionality_sentence(results)}"
+    )
+    return replace(
+        table, header=[*table.header, "p, constant over time"], rows=rows, caption=caption
+    )
+
+
+def _ratios(ratios: Ratios, kind: str, source: str) -> Table | None:
     rows = [
         Row(
             f"{term['label']}: {term['contrast']}",
@@ -71,7 +97,7 @@ def odds_ratios(results: StudyResult) -> Table | None:
         for term in ratios["terms"]
     ]
     caption = (
-        "From one ordinary logistic regression on all patients, which is not the saved model. Gaps "
+        f"From {source}, which is not the saved model. Gaps "
         "are filled by the mean, and each ratio is adjusted for the others"
         f"{' and for the hospital' * ratios['adjusted_for_site']}. They are associations, and do "
         f"not show that changing a predictor would change the risk. {INTERVALS}"
@@ -83,10 +109,10 @@ def odds_ratios(results: StudyResult) -> Table | None:
             " Some columns separate the outcomes or repeat each other, so a weak prior keeps the "
             "ratios finite."
         )
-    header = ["Predictor", "Odds ratio", "p"]
-    scale = Scale("Odds ratio (log scale)", 1, _HOLLOW, is_log=True)
-    title = "Adjusted odds ratios"
-    return Table("odds-ratios", title, header, rows, caption, scale=scale) if rows else None
+    header = ["Predictor", f"{kind.capitalize()} ratio", "p"]
+    scale = Scale(f"{header[1]} (log scale)", 1, _HOLLOW, is_log=True)
+    title = f"Adjusted {kind} ratios"
+    return Table(f"{kind}-ratios", title, header, rows, caption, scale=scale) if rows else None
 
 
 def prior_against_data(results: StudyResult) -> Table | None:
@@ -103,13 +129,8 @@ def prior_against_data(results: StudyResult) -> Table | None:
         )
         for field in prior["fields"]
     ]
-    header = [
-        "Predictor",
-        "Expected odds ratio",
-        "Fitted odds ratio",
-        "Direction",
-        "Prior set aside",
-    ]
+    ratio = "hazard ratio" if results["follow_up"] else "odds ratio"
+    header = ["Predictor", f"Expected {ratio}", f"Fitted {ratio}", "Direction", "Prior set aside"]
     return Table("prior", "The prior against the data", header, rows, prior["summary"])
 
 

@@ -4,6 +4,7 @@ from cardiorisk.common.privacy import SMALLEST_CELL
 from cardiorisk.common.wording import counted, listed
 from cardiorisk.report.conclusions import sample_size_sentence
 from cardiorisk.report.exhibits.risks import r2_sentence
+from cardiorisk.report.follow_up_wording import CENSORING_ASSUMPTION
 from cardiorisk.report.formats import METRICS
 from cardiorisk.report.manuscript.draft import Draft, Gap
 from cardiorisk.report.results import Results, headcount, is_public
@@ -78,13 +79,37 @@ def _predictors(draft: Draft, results: Results) -> None:
     names = f": {'; '.join(labels)}" if len(labels) <= MOST_NAMED else ""
     draft.heading("Outcome and predictors")
     draft.write(
-        f"The outcome was {name}, analysed as present or absent.",
+        f"The outcome was {name}, analysed as {_kind_of_outcome(results)}.",
         Gap("say how, when and by whom it was assessed, and whether they knew the predictors."),
     )
     draft.write(
         f"The table held {counted(len(columns), 'usable predictor')}{names}.",
         "No patient was excluded for a missing predictor.",
         Gap("say how and when the predictors were measured."),
+    )
+
+
+def _kind_of_outcome(results: Results) -> str:
+    if not (follow_up := results["follow_up"]):
+        return "present or absent"
+    text = "a time to an event, with patients censored when their follow-up ended"
+    competing = ". There was a competing event, so a risk is the cumulative incidence"
+    return text + competing * follow_up["has_competing"]
+
+
+def _censoring(draft: Draft, results: Results) -> None:
+    if not (follow_up := results["follow_up"]):
+        return
+    draft.write(
+        "Every measure refers to the horizon. Patients whose outcome by then was known were "
+        "weighted by the inverse of the Kaplan-Meier probability of remaining uncensored "
+        f"{draft.cite('censored-brier', 'censored-auroc')}, and the intervals allow for the "
+        f"estimation of those weights. {CENSORING_ASSUMPTION}",
+        f"Uno's concordance was taken up to the horizon {draft.cite('uno')}.",
+        "A patient with a competing event counted as not having the event, and observed risks "
+        "were Aalen-Johansen estimates."
+        if follow_up["has_competing"]
+        else "Observed risks were Kaplan-Meier estimates.",
     )
 
 
@@ -147,6 +172,7 @@ def _measures(draft: Draft, results: Results) -> None:
         f"Clinical usefulness was assessed by decision curves {draft.cite('decision-curves')}.",
         threshold_sentence(results),
     )
+    _censoring(draft, results)
     draft.write(
         f"All intervals are 95% intervals. Those of proportions are Wilson's {draft.cite('wilson')}"
         f", that of the AUROC rests on DeLong's variance {draft.cite('delong')}, and those of the "
@@ -174,6 +200,10 @@ def _further_analyses(draft: Draft, results: StudyResult) -> None:
         "model." * draft.has("predictor-importance"),
         "Adjusted odds ratios came from a separate, ordinary logistic regression."
         * draft.has("odds-ratios"),
+        "Adjusted hazard ratios came from a separate, ordinary Cox regression, whose proportional "
+        f"hazards were tested on the scaled Schoenfeld residuals {draft.cite('schoenfeld')}."
+        if draft.has("hazard-ratios")
+        else "",
     )
 
 

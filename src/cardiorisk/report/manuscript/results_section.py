@@ -5,6 +5,7 @@ from cardiorisk.report import wording
 from cardiorisk.report.conclusions import hospitals_sentence
 from cardiorisk.report.exhibits.model import RISK_FORMULA
 from cardiorisk.report.exhibits.risks import stability_sentence
+from cardiorisk.report.follow_up_wording import follow_up_sentence, proportionality_sentence
 from cardiorisk.report.formats import METRICS, figure, number, percent
 from cardiorisk.report.manuscript.draft import Draft
 from cardiorisk.report.results import Results, headcount, saved_metrics
@@ -57,6 +58,8 @@ def verdict_sentence(results: ValidationResult) -> str:
 
 
 def outcome_sentence(results: Results) -> str:
+    if results["follow_up"]:
+        return f"We followed {headcount(results)}. {follow_up_sentence(results)}"
     share = percent(results["events"] / results["patients"], 1)
     return f"Of {headcount(results)}, {results['events']:,} ({share}) had the outcome."
 
@@ -66,6 +69,8 @@ def discrimination_sentence(results: Results, where: str) -> str:
     text = f"{where} the model had {wording.named_figure(metrics['auroc'], 'auroc')}"
     if "auroc_within_site" in metrics:
         text += f" overall, and {figure(metrics['auroc_within_site'])} within hospitals"
+    if "concordance" in metrics:
+        text += f" at the horizon, and a concordance of {figure(metrics['concordance'])}"
     return f"{text}."
 
 
@@ -139,10 +144,25 @@ def _performance(draft: Draft, results: Results, where: str) -> None:
     )
     calibration = wording.calibration_sentence(metrics, results) or "Calibration was plotted."
     draft.write(_pointing(calibration, draft.show("calibration")))
+    draft.write(_risk_groups(draft, results))
     draft.write(
         _pointing(_net_benefit(results), draft.show("decision-curves")),
         _pointing(wording.rule_out_sentence(results), draft.mention("thresholds")),
         _pointing(wording.guidelines_sentence(results), draft.mention("guidelines")),
+    )
+
+
+def _risk_groups(draft: Draft, results: Results) -> str:
+    if not (found := results["validation"]["incidence_by_risk"]):
+        return ""
+    lowest, highest = (
+        f"{percent(each['observed']['value'], 1)}, against a mean risk of "
+        f"{percent(each['predicted'], 1)}"
+        for each in (found["groups"][0], found["groups"][-1])
+    )
+    return (
+        f"The observed incidence in the group at lowest risk was {lowest}; in that at highest risk "
+        f"it was {highest}{draft.show('incidence')}."
     )
 
 
@@ -196,10 +216,18 @@ def _model(draft: Draft, results: StudyResult) -> None:
         _pointing(prior["summary"] if prior else "", draft.mention("prior")),
         "Adjusted odds ratios are given for comparison with other studies"
         f"{draft.mention('odds-ratios', 'odds-ratios-intervals')}." * draft.has("odds-ratios"),
+        _pointing(proportionality_sentence(results), draft.mention("hazard-ratios")),
     )
     if not draft.has("equation"):
         draft.write(
             "The model has no equation that can be worked by hand; its file holds it whole."
+        )
+        return
+    if draft.has("baseline-hazard"):
+        draft.write(
+            "For a patient with every predictor measured, the risk by any time follows from the "
+            f"points for the patient's values{draft.show('equation')} and the baseline hazard"
+            f"{draft.mention('baseline-hazard', 'competing-equation')}."
         )
         return
     draft.write(

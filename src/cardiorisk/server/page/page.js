@@ -31,18 +31,23 @@ function patient() {
   return Object.fromEntries(entries);
 }
 
-// The query for the local prevalence, or null if it cannot be read.
-function prevalenceQuery() {
-  const text = element("prevalence").value.replace("%", "").replace(",", ".").trim();
-  if (!text) return "";
-  if (Number(text) > 0 && Number(text) < 100) return `?prevalence=${Number(text) / 100}`;
-  markError(element("prevalence"), "Give a percentage above 0 and below 100.");
-  return null;
+// The query for the horizon and the local prevalence, or null if either cannot be read.
+function settingQuery() {
+  const query = new URLSearchParams();
+  const share = element("prevalence").value.replace("%", "").replace(",", ".").trim();
+  if (share && !(Number(share) > 0 && Number(share) < 100)) return markError(element("prevalence"), "Give a percentage above 0 and below 100.");
+  if (share) query.set("prevalence", Number(share) / 100);
+  // A comma is not read here, since 1,095 could be a thousand days or one year.
+  const [time, longest] = [element("horizon")?.value.trim(), element("horizon")?.dataset.longest];
+  if (time && !(Number(time) > 0 && Number(time) <= Number(longest))) return markError(element("horizon"), `Give a number above 0 and up to ${Number(longest)}, with no comma.`);
+  if (time) query.set("horizon", Number(time));
+  return query.size ? `?${query}` : "";
 }
 
 function markError(control, message) {
   control.setAttribute("aria-invalid", "true");
   element(`${control.id}-error`).textContent = message;
+  return null;
 }
 
 function showMessage(message) {
@@ -66,8 +71,23 @@ function reasonBar(share) {
   return cell;
 }
 
+const riskRows = (items) => items.map((each) => [each.label, each.risk]);
+
+function showCourse(course) {
+  element("course").hidden = !course;
+  if (!course) return;
+  const place = ([across, up]) => [300 * across, 100 * (1 - up)];
+  const [x, y] = place(course.horizon);
+  element("curve").setAttribute("points", course.points.map(place).join(" "));
+  element("curve-horizon").setAttribute("transform", `translate(${x} ${y})`);
+  element("curve-top").textContent = course.top;
+  element("curve-end").textContent = course.end;
+  fillTable("times", riskRows(course.listed));
+}
+
 function showSummary(summary) {
-  const riskRows = (items) => items.map((each) => [each.label, each.risk]);
+  element("title").textContent = summary.title;
+  showCourse(summary.over_time);
   for (const id of ["risk", "interval", "frequency", "missing"]) element(id).textContent = summary[id];
   element("risk").dataset.risk = summary.probability;
   [...element("people").children].forEach((person, at) => person.classList.toggle("sick", at < summary.in_hundred));
@@ -95,8 +115,8 @@ async function update() {
     control.removeAttribute("aria-invalid");
     element(`${control.id}-error`).textContent = "";
   }
-  const [record, query] = [patient(), prevalenceQuery()];
-  if (query === null) return showMessage("No risk yet. Check the local prevalence.");
+  const [record, query] = [patient(), settingQuery()];
+  if (query === null) return showMessage("No risk yet. Check your setting.");
   if (!Object.keys(record).length) return showMessage(invitation);
   try {
     const headers = { "Content-Type": "application/json" };
@@ -115,15 +135,15 @@ function soon() {
 }
 
 async function upload() {
-  const [file, query, link, status] = [element("file").files[0], prevalenceQuery(), element("download"), element("file-status")];
+  const [file, query, link, status] = [element("file").files[0], settingQuery(), element("download"), element("file-status")];
   link.hidden = true;
   URL.revokeObjectURL(link.href);
-  status.textContent = !file ? "" : query === null ? "Check the local prevalence." : "Scoring…";
+  status.textContent = !file ? "" : query === null ? "Check your setting." : "Scoring…";
   if (!file || query === null) return;
   try {
     const response = await fetch(`predict/file${query}`, { method: "POST", body: file });
     const reply = await (response.ok ? response.blob() : response.json());
-    if (file !== element("file").files[0] || query !== prevalenceQuery()) return;
+    if (file !== element("file").files[0] || query !== settingQuery()) return;
     if (!response.ok) return void (status.textContent = reply.detail[0].msg);
     const [rows, failed] = ["X-Rows", "X-Rows-Not-Scored"].map((name) => Number(response.headers.get(name)));
     const findings = JSON.parse(response.headers.get("X-Findings"));
@@ -141,5 +161,6 @@ form.addEventListener("reset", () => (soon(), setTimeout(upload)));
 form.addEventListener("submit", (event) => event.preventDefault());
 element("file").addEventListener("change", upload);
 element("prevalence").addEventListener("change", upload);
+element("horizon")?.addEventListener("change", upload);
 element("print").addEventListener("click", () => window.print());
 update();

@@ -19,6 +19,7 @@ from cardiorisk.metrics.classification import (
 )
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Difference, Figure
+from cardiorisk.metrics.risk_groups import IncidenceByRisk, incidence_by_risk
 from cardiorisk.metrics.rule_out import cross_fitted_thresholds
 from cardiorisk.metrics.summary import all_metrics
 from cardiorisk.resampling.comparison import difference
@@ -48,6 +49,7 @@ class ClinicalValidation(TypedDict):
     observed_over_expected: Figure
     decision_curves: curves.DecisionCurves
     risk_by_outcome: curves.RiskHistogram
+    incidence_by_risk: IncidenceByRisk | None  # None for a yes-or-no outcome
     thresholds: list[ThresholdFigures]
     rule_out: ThresholdFigures
     subgroups: list[Subgroup]
@@ -78,6 +80,7 @@ def clinical_validation(
         observed_over_expected=observed_over_expected(held, risk),
         decision_curves=curves.decision_curves(held, [name, *scores]),
         risk_by_outcome=curves.risk_by_outcome(held, risk),
+        incidence_by_risk=incidence_by_risk(held, risk),
         thresholds=[_at(held, each, risk >= each) for each in sorted({*THRESHOLDS, threshold})],
         rule_out=_at(held, rule_out, risk >= tried),
         subgroups=subgroups(cohort, held, name, threshold),

@@ -98,4 +98,6 @@ def _calibration_effect(study: StudyContext, fits: list[FoldFit]) -> Calibration
         study.plan.test_over_folds(study.held.mean_by_split(errors(kind) - raw))
         for kind in ("sigmoid", "isotonic")
     )
-    return CalibrationEffect(uncalibrated=float(raw.mean()), sigmoid=sigmoid, isotonic=isotonic)
+    return CalibrationEffect(
+        uncalibrated=study.held.mean(raw)[0], sigmoid=sigmoid, isotonic=isotonic
+    )

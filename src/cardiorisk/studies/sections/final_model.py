@@ -15,8 +15,12 @@ from cardiorisk.studies.context import Analysis, StudyContext
 
 
 def _fit(method: Method, training: TrainingSet) -> tuple[FittedMethod, Additive | None]:
-    """Any other method needs the recommended model beside it, to plan its tests."""
-    return method.fit(training), None if isinstance(method, Recommended) else fit_additive(training)
+    """Any other method needs the recommended model beside it, to plan its tests.
+
+    No tests are planned for an event that is yet to come.
+    """
+    needs_guide = training.follow_up is None and not isinstance(method, Recommended)
+    return method.fit(training), fit_additive(training) if needs_guide else None
 
 
 def final_model(study: StudyContext) -> Analysis[Model]:
@@ -25,7 +29,8 @@ def final_model(study: StudyContext) -> Analysis[Model]:
 
     def build(results: list[tuple[FittedMethod, Additive | None]]) -> Model:
         fitted, guide = results[0]
-        line = calibration_line(study.held, logit(risk)) if guide else None
+        has_errors = fitted.pipeline.has_standard_errors
+        line = None if has_errors else calibration_line(study.held, logit(risk))
         held_out = HeldOutResults(
             study.metrics[name], study.threshold, rule_out_threshold(study.held, risk), line
         )

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from typing_extensions import TypedDict
 
-from cardiorisk.estimators.sample import Sample
+from cardiorisk.estimators.sample import Sample, balanced_subset
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.intervals import Difference
 from cardiorisk.metrics.losses import log_losses
@@ -39,12 +39,16 @@ def strongest_columns(sample: Sample, count: int) -> np.ndarray:
 def _losses_when_hidden(
     predictor: Predictor, test: np.ndarray, hidden: list[list[int]], training: TrainingSet
 ) -> list[float]:
-    part = training.sample.rows(test).at_most(MOST_ROWS_SCORED, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    part = training.rows(test[balanced_subset(training.sample.y[test], MOST_ROWS_SCORED, rng)])
+    outcome = part.outcome
+    if not outcome.weights.any():  # nobody in this fold reached the horizon
+        return [np.nan] * len(hidden)
     losses = []
     for columns in [[], *hidden]:
-        X = part.X.copy()
+        X = part.sample.X.copy()
         X[:, columns] = np.nan
-        losses.append(log_losses(predictor.risk(X), part.y).mean())
+        losses.append(np.mean(log_losses(predictor.risk(X), outcome.event) * outcome.weights))
     return [loss - losses[0] for loss in losses[1:]]
 
 

@@ -54,5 +54,5 @@ def learning_curve(study: StudyContext) -> Analysis[list[LearningPoint]]:
 
 
 def _point(size: int, held: HeldOut, risk: np.ndarray) -> LearningPoint:
-    brier = float(squared_errors(risk, held.outcome.event).mean())
+    brier = held.mean(squared_errors(risk, held.outcome.event))[0]
     return LearningPoint(patients=size, auroc=concordance_by_fold(held, risk).value, brier=brier)

@@ -16,6 +16,6 @@ def whole_nbtree(study: StudyContext) -> Analysis[str | None]:
 
 
 def _grown(columns: list[Column], training: TrainingSet) -> str:
-    sample = with_counts_as_categories(training.discreet.sample)
+    sample = with_counts_as_categories(training.yes_or_no.discreet.sample)
     tree = NBTree(random_state=training.options.seed).learn(sample)
     return tree_text(tree, [each.name for each in columns], [each.choices for each in columns])

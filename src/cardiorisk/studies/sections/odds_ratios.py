@@ -1,12 +1,15 @@
 """Odds ratios from one ordinary logistic regression, adjusted for the hospital too."""
 
 from functools import partial
+from typing import NotRequired
 
 import numpy as np
+import pandas as pd
 from typing_extensions import TypedDict
 
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.common.numerics import Z
+from cardiorisk.estimators.sample import Sample
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.grouping import SafeGrouping
 from cardiorisk.metrics.intervals import Figure, figure
@@ -18,34 +21,52 @@ EVENTS_PER_COLUMN = 3  # with fewer, the regression would rarely converge
 MOST_SITES_ADJUSTED = 50
 
 
-class OddsRatio(Figure):
+class Ratio(Figure):
     name: str
     label: str
     contrast: str
     p: float
+    p_proportional: NotRequired[float]  # of a hazard ratio's staying the same over time
 
 
-class OddsRatios(TypedDict):
-    terms: list[OddsRatio]
+class Ratios(TypedDict):
+    terms: list[Ratio]
     adjusted_for_site: bool
     separated: bool
     columns_left_out: int
 
 
-def odds_ratios(study: StudyContext) -> Analysis[OddsRatios]:
+def odds_ratios(study: StudyContext) -> Analysis[Ratios | None]:
+    if study.training.follow_up is not None:
+        return Analysis.known(None)
     return Analysis.of(partial(_regress, study.columns, SafeGrouping.of(study.cohort)))
 
 
-def _regress(columns: list[Column], grouping: SafeGrouping, training: TrainingSet) -> OddsRatios:
-    sample = training.sample
-    count = int(np.clip(training.outcome.rarer // EVENTS_PER_COLUMN, 2, MOST_COLUMNS))
+def _regress(columns: list[Column], grouping: SafeGrouping, training: TrainingSet) -> Ratios | None:
+    kept, part = regression_sample(training.sample)
+    return shareable_ratios(logistic_table(part), columns, kept, part, grouping)
+
+
+def regression_sample(sample: Sample) -> tuple[np.ndarray, Sample]:
+    """The positions of as many columns as the events can bear, and those with the hospital."""
+    count = int(np.clip(sample.rarer // EVENTS_PER_COLUMN, 2, MOST_COLUMNS))
     kept = strongest_columns(sample, count)
     part = sample.columns(kept)
     if sample.site is not None and sample.site.max() < MOST_SITES_ADJUSTED:
         part.X = np.column_stack([part.X, sample.site])
         part.levels = np.append(part.levels, sample.site.max() + 1)
-    table = logistic_table(part)
-    terms: list[OddsRatio] = []
+    return kept, part
+
+
+def shareable_ratios(
+    table: pd.DataFrame,
+    columns: list[Column],
+    kept: np.ndarray,
+    part: Sample,
+    grouping: SafeGrouping,
+) -> Ratios:
+    """From a regression's table of terms, on what `regression_sample` gave."""
+    terms: list[Ratio] = []
     for term in table[table["column"] < len(kept)].itertuples():
         column = columns[kept[term.column]]
         if not _rests_on_enough(grouping, column, part.X[:, term.column], term.level):
@@ -56,7 +77,9 @@ def _regress(columns: list[Column], grouping: SafeGrouping, training: TrainingSe
         terms.append(
             {"name": column.name, "label": column.label, "contrast": contrast, "p": term.p, **ratio}
         )
-    return OddsRatios(
+        if "p_proportional" in table:
+            terms[-1]["p_proportional"] = term.p_proportional
+    return Ratios(
         terms=terms,
         adjusted_for_site=len(part.levels) > len(kept),
         separated=bool(table["separated"].any()),

@@ -7,9 +7,12 @@ from typing_extensions import TypedDict
 
 from cardiorisk.clinical.effects import EFFECTS
 from cardiorisk.cohort.codebook import Column
+from cardiorisk.common.follow_up import EVENT
 from cardiorisk.common.wording import counted, listed
 from cardiorisk.estimators.additive import Expectation
 from cardiorisk.estimators.additive.trust import SET_ASIDE_BELOW
+from cardiorisk.estimators.hazards.additive import LogHazard
+from cardiorisk.estimators.hazards.likelihood import PartialLikelihood
 from cardiorisk.methods.recommended import additive_learner
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.predictors.additive import Additive
@@ -19,7 +22,7 @@ COMPARED_QUANTILES = (0.1, 0.9)  # of a measurement
 
 
 class FieldCheck(TypedDict):
-    """One field's log odds ratio over `contrast`, as expected and as fitted."""
+    """One field's log odds or hazard ratio over `contrast`, as expected and as fitted."""
 
     name: str
     label: str
@@ -46,8 +49,12 @@ def prior_check(study: StudyContext) -> Analysis[PriorCheck | None]:
 
 
 def check_prior(columns: list[Column], training: TrainingSet) -> PriorCheck | None:
-    learner = additive_learner(training)
-    model, trust = learner.posterior(training.sample)
+    learner, sample, link = additive_learner(training), training.sample, None
+    if (follow_up := training.follow_up) is not None:
+        is_event = follow_up.cause == EVENT
+        sample = sample.with_outcome(is_event)
+        link = LogHazard(PartialLikelihood(follow_up.time, is_event))
+    model, trust = learner.posterior(sample, link)
     fields = [
         _field_check(model, columns[at], at, expected, trust[at], training.sample.X)
         for at, expected in enumerate(learner.expectations or ())

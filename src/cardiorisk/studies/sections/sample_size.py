@@ -42,20 +42,23 @@ def riley(parameters: int, prevalence: float, r2: float) -> int:
 
 
 def sample_size(study: StudyContext, pipeline: Pipeline) -> SampleSize:
-    """At the held-out Cox-Snell R², or at an assumed one if there is no signal."""
+    """At the held-out Cox-Snell R², or at an assumed one if there is no signal.
+
+    With censoring, so many patients' outcome at the horizon must be known.
+    """
     outcome, risk = study.held.outcome, study.held.risks[study.saved.name]
     prevalence = outcome.prevalence
     no_model = np.full(len(outcome), prevalence)
-    gain = log_losses(no_model, outcome.event).mean() - log_losses(risk, outcome.event).mean()
+    gain = study.held.mean(log_losses(no_model, outcome.event) - log_losses(risk, outcome.event))[0]
     measured = 1 - math.exp(-2 * gain)
     is_assumed = measured < NO_SIGNAL_BELOW * highest_r2(prevalence)
     r2 = ASSUMED_SHARE * highest_r2(prevalence) if is_assumed else measured
     parameters = pipeline.parameter_count
     return SampleSize(
         parameters=parameters,
-        is_regression=bool(pipeline.additive) or pipeline.is_linear,
+        is_regression=pipeline.has_standard_errors or pipeline.is_linear,
         r2=r2,
         r2_is_assumed=bool(is_assumed),
-        needed=riley(parameters, prevalence, r2),
+        needed=math.ceil(riley(parameters, prevalence, r2) / np.mean(outcome.weights > 0)),
         patients=study.cohort.patients,
     )

@@ -12,6 +12,7 @@ from cardiorisk.metrics.grouping import UNKNOWN, Bins, Groups, SafeGrouping
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.losses import brier
+from cardiorisk.metrics.shares import observed_risk
 from cardiorisk.studies.sections.groups import (
     category_groups,
     measurement_bins,
@@ -26,6 +27,7 @@ class GroupFigures(Classification):
     name: str
     patients: int
     events: int
+    observed: Figure  # the share with the outcome, allowing for any censoring
     mean_risk: float
     auroc: Figure
     brier: Figure
@@ -42,6 +44,7 @@ def group_figures(label: str, held: HeldOut, name: str, threshold: float) -> Gro
         "name": label,
         "patients": len(risk) // held.repeats,
         "events": held.outcome.events // held.repeats,
+        "observed": observed_risk(held),
         "mean_risk": float(risk.mean()),
         "auroc": auroc(held.pooled(), risk),
         "brier": brier(held, risk),

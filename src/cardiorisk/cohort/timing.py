@@ -1,0 +1,53 @@
+"""How a file gives its follow-up, and the horizon in words."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from cardiorisk.cohort.options import TimeUnit
+from cardiorisk.common.documents import Strict
+
+DAYS_IN: dict[TimeUnit, float] = {"days": 1, "months": 365.25 / 12, "years": 365.25}
+SAME_HORIZON = 0.015  # relative; three years are typed as 1,095 days, and three months as 90
+
+
+class Timing(Strict):
+    """The part of a `Codebook` that only a time-to-event outcome has."""
+
+    event: str  # the outcome in words, with no horizon
+    horizon: Annotated[float, Field(gt=0, allow_inf_nan=False)]
+    time_unit: TimeUnit | None = None
+    time: str = ""  # the header of the follow-up time, unless that lies between two dates
+    start_date: str = ""
+    end_date: str = ""
+    date_format: str = ""
+    competing: list[str] = []  # keys of the outcome's values that mean a competing event
+
+    @property
+    def outcome(self) -> str:
+        """What a risk is the risk of, in the form that `outcome_meaning` reads."""
+        return f"{self.event}, {by_time(self.horizon, self.time_unit)} of follow-up"
+
+    @property
+    def headers(self) -> list[str]:
+        return [self.time] if self.time else [self.start_date, self.end_date]
+
+    def at(self, horizon: float) -> "Timing":
+        return self.model_copy(update={"horizon": horizon})
+
+
+def time_text(time: float, unit: TimeUnit | None) -> str:
+    """
+    >>> time_text(1095, "days"), time_text(1, "years"), time_text(2.5, None)
+    ('1,095 days', '1 year', 'time 2.5')
+    """
+    return f"{time:,.10g} {unit[: -1 if time == 1 else None]}" if unit else f"time {time:,.10g}"
+
+
+def by_time(time: float, unit: TimeUnit | None) -> str:
+    return f"{'within' if unit else 'by'} {time_text(time, unit)}"
+
+
+def unit_ratio(given: TimeUnit | None, wanted: TimeUnit | None) -> float:
+    """What to multiply a time by; 1 if either unit is unknown."""
+    return DAYS_IN[given] / DAYS_IN[wanted] if given and wanted else 1.0

@@ -1,0 +1,1 @@
+"""Proportional-hazards models of the time to an event. docs/time-to-event.md has the equations."""
