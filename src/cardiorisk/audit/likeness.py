@@ -44,6 +44,11 @@ class Likeness(NamedTuple):
             and sum(self.is_persisting.values()) >= FEWEST_PERSISTING
         )
 
+    @property
+    def are_strangers(self) -> bool:
+        """Whether the rows are about as unlike as any others."""
+        return self.ratio > MOST_RATIO and not self.is_one_person
+
 
 class RowDistances:
     """Distances between a table's rows: the mean over the columns of the gap in rank."""

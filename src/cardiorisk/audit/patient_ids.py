@@ -14,6 +14,7 @@ from cardiorisk.common.spelling import word
 from cardiorisk.tables.cells import Cells
 
 FEWEST_PEOPLE, MOST_ROWS_EACH = 20, 200  # a column with fewer values is a ward or a grade
+FEWEST_STRANGERS = 4  # rows to a value; fewer are more likely visits, and safer kept together
 MOVING_SHARE = 0.25  # at most so many patients are seen at more than one hospital
 
 
@@ -21,20 +22,42 @@ def find_id_column(state: AuditState) -> None:
     """Unless one is stated, take the identifier that ties rows together, or that names patients."""
     if state.id_header:
         return
-    rows, found = len(state.table.frame), []
-    for header, cells in state.table.cells.items():
+    columns = state.table.cells
+    headers = [
+        header
+        for header, cells in columns.items()
+        if header not in state.stated.trusted and _is_named_id(header, cells)
+    ]
+    named = list(filter(names_patient, headers))
+    # A doctor's or a ward's id repeats too, so only a patient's sole id is taken at its word.
+    tying = [
+        header
+        for header in headers
+        if _repeats(columns[header]) and (named == [header] or not _ties_strangers(state, header))
+    ]
+    state.id_header = max(
+        [each for each in tying if each in named] or tying or named,
+        key=lambda header: (columns[header].cardinality, header),
+        default="",
+    )
+
+
+def _is_named_id(header: str, cells: Cells) -> bool:
+    rows = len(cells.index)
+    return (
+        (names_patient(header) or (names_identifier(header) and word(header).endswith("id")))
         # A column with a handful of values is no patient's id, whatever its name.
-        if header in state.stated.trusted:
-            continue
-        if names_identifier(header) and cells.cardinality >= max(rows / 50, min(10, rows / 2)):
-            repeats = _repeats(cells)
-            is_named = names_patient(header)
-            if is_identifier(header, cells) and (
-                is_named or (repeats and word(header).endswith("id"))
-            ):
-                found.append((repeats and is_named, repeats, cells.cardinality, header))
-    if found:
-        state.id_header = max(found, key=lambda entry: entry[:3])[-1]
+        and cells.cardinality >= max(rows / 50, min(10, rows / 2))
+        and is_identifier(header, cells)
+    )
+
+
+def _ties_strangers(state: AuditState, header: str) -> bool:
+    cells = state.table.cells[header]
+    if cells.counts @ cells.filled < FEWEST_STRANGERS * cells.cardinality:
+        return False
+    found = RowDistances(state.table.cells).likeness(header)
+    return found is not None and found.are_strangers
 
 
 def find_repeated_people(state: AuditState) -> None:

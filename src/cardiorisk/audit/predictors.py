@@ -54,7 +54,9 @@ def choose_predictors(state: AuditState) -> None:
             continue
         if column is None:
             column = _plain_column(header, cells, clues, claimed, state.options.as_is)
-            if _is_namesake(header, claimed):
+            if clues.title.isidentifier() and clues.title not in {*claimed, *state.table.frame}:
+                column = column.changed(name=clues.title)  # a label of one word can be typed
+            if _is_namesake(column.label, claimed) or _is_namesake(header, claimed):
                 namesakes.append(f"{quoted(header)} ({column.kind})")
         claimed.add(column.name)
         columns[header] = column

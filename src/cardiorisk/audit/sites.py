@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cardiorisk.audit.state import AuditState, Sites
+from cardiorisk.clinical.fields import vocabulary
 from cardiorisk.cohort.inference import as_category
 from cardiorisk.cohort.names import names_site
 from cardiorisk.cohort.values import read_column
@@ -12,8 +13,9 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
 from cardiorisk.common.privacy import SMALLEST_CELL
-from cardiorisk.common.spelling import key
+from cardiorisk.common.spelling import key, word
 from cardiorisk.common.wording import counted, listed, quoted
+from cardiorisk.tables.cells import Cells
 
 MAX_SITES = 1000  # a column with more values names something else, such as patients
 MIN_SITE_PATIENTS = 20  # a smaller site's rates are too noisy to quote
@@ -28,7 +30,7 @@ UNEVEN_MISSING_SHARE = 0.5
 def find_site_column(state: AuditState) -> None:
     """Unless one is stated, take the first column that is named like a hospital."""
     cells = state.table.cells
-    named = (each for each in cells if names_site(each) and cells[each].cardinality <= MAX_SITES)
+    named = (each for each in cells if names_site(each) and _could_name_sites(cells[each]))
     header = state.site_header or next(named, "")
     is_taken = header in (*state.stated.dropped, *state.stated.trusted, state.target)
     if is_taken and state.options.site:
@@ -39,6 +41,12 @@ def find_site_column(state: AuditState) -> None:
             option="site",
         )
     state.site_header = "" if is_taken else header
+
+
+def _could_name_sites(cells: Cells) -> bool:
+    """Yes and no under `hospital` say whether a patient was in one."""
+    answers = {vocabulary("").get(word(text)) for text in cells.texts.values() if text}
+    return cells.cardinality <= MAX_SITES and answers != {0, 1}
 
 
 def read_sites(state: AuditState) -> None:

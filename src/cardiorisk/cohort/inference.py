@@ -13,7 +13,7 @@ from cardiorisk.cohort.codebook import MISSING, Column
 from cardiorisk.cohort.labels import Codes, labelled_codes
 from cardiorisk.cohort.missing import impossible_codes, missing_keys, zero_is_apart
 from cardiorisk.cohort.names import names_date, names_identifier
-from cardiorisk.cohort.namesakes import has_other_shape
+from cardiorisk.cohort.namesakes import has_other_shape, runs_past_limit
 from cardiorisk.cohort.numeric_text import (
     is_numeric,
     is_spreadsheet_error,
@@ -35,6 +35,7 @@ ALIKE_UNITS = 1.15  # to mistake one for the other is less than a laboratory's o
 MIN_UNTICKED_SHARE = 0.1  # with fewer blanks, a column of "yes" is a constant with gaps
 MIN_CATEGORY_SHARE = 0.05  # of the rows, for "NA" or "-" to be a category
 LONGEST_ABBREVIATION = 5
+LONG_NUMBER, MAX_CODE_RATIO = 1e7, 20  # codes drawn evenly from zero have a ratio of 9
 _OPEN_ENDED = ("race", "region")  # a stray value there is a further category, not a typo
 _NEVER_ZERO = re.compile(
     r"creat|height|weight|waist|sodium|potassium|ha?emoglobin|albumin|urea|platelet|insulin"
@@ -79,13 +80,21 @@ def is_identifier(header: str, cells: Cells) -> bool:
     numbers, rows = cells.numbers[~np.isnan(cells.numbers)], len(cells.index)
     if (numbers % 1).any():
         return False
-    if names_identifier(header) or (len(numbers) >= 10 and np.median(numbers) > 1e7):
+    if names_identifier(header) or _are_long_codes(numbers):
         return True
     if len(numbers) < max(rows, 10):
         return False
     gaps = np.ptp(numbers) + 1 - rows
     # Measurements repeat by chance long before they fill their range as densely as this.
     return bool(gaps == 0 or (rows >= 40 and gaps < rows * max(1, rows / 100) and gaps < 10 * rows))
+
+
+def _are_long_codes(numbers: np.ndarray) -> bool:
+    """Codes have about as many digits as each other, whereas counts of germs span many powers."""
+    if len(numbers) < 10:
+        return False
+    low, middle, high = np.quantile(numbers, [0.1, 0.5, 0.9])
+    return bool(middle > LONG_NUMBER and high < MAX_CODE_RATIO * low)
 
 
 def _is_free_text(cells: Cells) -> bool:
@@ -166,7 +175,7 @@ def _measured_field(known: Field, name: str, cells: Cells, clues: Clues) -> Colu
     numbers = measurements(cells, column)
     if len(numbers):
         fitting = _in_unit_of_column(column, numbers, stated, clues.blood_unit)
-        if fitting is None:
+        if fitting is None or runs_past_limit(known, fitting.converted(numbers)):
             return None
         column = fitting
     worded = {text: each for text, each in worded_numbers(cells).items() if column.can_read(each)}

@@ -24,6 +24,8 @@ _SUSPECTS = np.array([*LONG_CODES, *ANSWER_CODES, *range(-9, 0), *(-code for cod
 _NO_ANSWER = re.compile(
     r"(dont|donot|doesnt|doesnot)know.*|dk|refus.*|declined.*|no(answer|response|data).*|missing.*"
     r"|not(applicable|asked|ascertained|answered|known|stated|sure)|unsure|prefernot.*|skipped"
+    r"|keineangabe|weissnicht|verweigert|unbekannt|nesaitpas|inconnue?|nonrenseignee?"
+    r"|nosabe.*|nocontesta|desconocid[oa]"
 )
 
 MIN_SCALE_VALUES = 8  # fewer distinct values do not show where a scale ends
@@ -34,7 +36,7 @@ MIN_GAP = 0.1  # of the code: a spike that is nearer to the other values may be 
 TAIL_DEVIATIONS = 4  # a bell-shaped measurement has no spike this far out
 # A list of answers ends on one that many gave, whereas a count tails off.
 MIN_LAST_ANSWER_ROWS, MIN_LAST_ANSWER_SHARE = 10, 0.05
-MAX_NO_ANSWER_SHARE = 0.3
+MAX_NO_ANSWER_SHARE, MAX_LONE_SEVEN_SHARE = 0.3, 0.1
 
 
 def says_no_answer(label: str) -> bool:
@@ -77,7 +79,17 @@ def codes_apart(values: np.ndarray, counts: np.ndarray, field: Field | None = No
     # A scale that runs on from 6 to 7 has not ended, so its 8 and 9 are real too.
     real = np.setdiff1d(values, codes)
     runs_on = any(code - 1 in real for code in codes if code in ANSWER_CODES)
-    return [code for code in codes if not (runs_on and code in ANSWER_CODES)]
+    if runs_on or _is_real_seven(values, counts):
+        return [code for code in codes if code not in ANSWER_CODES]
+    return codes
+
+
+def _is_real_seven(values: np.ndarray, counts: np.ndarray) -> bool:
+    """With no 8 or 9 beside it, a 7 that is common or ends a count may be every day of the week."""
+    if values[-1] != 7:
+        return False
+    is_count = values[0] == 0 and len(values) > 3
+    return bool(is_count or counts[-1] > MAX_LONE_SEVEN_SHARE * counts.sum())
 
 
 def _is_code_below(code: float, count: int, rest: np.ndarray, values: np.ndarray) -> bool:

@@ -11,6 +11,7 @@ from cardiorisk.common.spelling import word
 MIN_ROWS = 30  # fewer say little of a column's shape
 MOST_TENTHS = 11  # a true column that stays within 0 to 1 has no more values
 STANDARD_TOLERANCE = 0.05  # of a standardised column's mean from 0, and its deviation from 1
+NEAR_LIMIT, MIN_VALUES_PAST_LIMIT = 1.25, 5  # a ratio, and different values within it
 _CARDIAC_TESTS = ("exercise_ecg", "thallium_scan")
 
 
@@ -27,6 +28,17 @@ def has_other_shape(field: Field, values: np.ndarray) -> bool:
         is_graded = len(distinct) > 1 and not (distinct % 1).any()
         return len(distinct) > MOST_TENTHS or is_graded
     return max(abs(values.mean()), abs(values.std() - 1)) < STANDARD_TOLERANCE
+
+
+def runs_past_limit(field: Field, values: np.ndarray) -> bool:
+    """Whether a column tails on through the highest possible value, as an age in months does.
+
+    Slips of the pen land far from the other values, and leave the stretch below the limit empty.
+    """
+    limit = field.possible[1]
+    below = np.sum((values > limit / NEAR_LIMIT) & (values <= limit))
+    above = np.unique(values[(values > limit) & (values < limit * NEAR_LIMIT)])
+    return bool(below >= len(above) >= MIN_VALUES_PAST_LIMIT)
 
 
 def lacks_company(header: str, headers: Iterable[str]) -> bool:

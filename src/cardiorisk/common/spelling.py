@@ -19,13 +19,14 @@ _NUMBER = re.compile(
     r"|(?P<grouped>[1-9]\d{0,2}(?:(?:,\d{3}){2,}|(?:[ ']\d{3})+|,\d{3}(?=\.))(?:\.\d+)?)"
     r") ?(?P<unit>(?:[^\W\d_]|[%°£€$])[^\d]{0,14}\d?)?"
 )
+_DASH_AS_MINUS = re.compile(r"^[‐‒–—](?=[.,]?\d)")  # as word processors type it
 _INVISIBLE = re.compile("[\x00\u200b-\u200d\u2060\ufeff]")
 
 
 def tidy(cell: object) -> str:
     """A cell as one line of text."""
     text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", str(cell)))
-    text = " ".join(text.replace("−", "-").split())
+    text = _DASH_AS_MINUS.sub("-", " ".join(text.replace("−", "-").split()))
     return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text  # a spreadsheet's escape
 
 

@@ -11,6 +11,8 @@ from cardiorisk.tables.table import Table, table_of
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 # As in WEKA, commas and spaces both part values, and % starts a comment.
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
+# Other programs leave spaces unquoted. In a line with none of these, commas alone can then decide.
+_MARKUP = re.compile(r"""['"%{}]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 
@@ -30,6 +32,8 @@ def read_arff(document: str) -> Table:
     rows = []
     for number, line in lines:
         if tokens := _tokens(line):
+            if len(tokens) > len(names) and not _MARKUP.search(line):
+                tokens = [each.strip() or "?" for each in line.split(",")]
             rows.append(_row(tokens, omitted, number))
             check_shape(len(rows), len(names))
     return table_of(pd.DataFrame(rows, columns=range(len(names)), dtype=object), names, [])

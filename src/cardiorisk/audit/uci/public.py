@@ -18,7 +18,7 @@ POPULATION = "people referred for coronary angiography in the 1980s (UCI Heart D
 
 _CODES: dict[str, dict[str, str | float]] = {
     "sex": {"0": "female", "1": "male"},
-    "cp": {"1": 0, "2": 1, "3": 2, "4": 3},  # docs/data.md shows why this is not as documented
+    "cp": {"1": 0, "2": 1, "3": 2, "4": 3},  # docs/fields.md shows why this is not as documented
     "restecg": {"0": "normal", "1": "st-t", "2": "lvh"},
     "slope": {"1": "up", "2": "flat", "3": "down"},
     "thal": {"3": "normal", "6": "fixed", "7": "reversible"},
