@@ -214,9 +214,12 @@ def is_alarmed(cohort):
 
 
 def shares_left_out(rng, is_rounded, is_shuffled):
-    """Of a fresh oversampled table's made-up rows, and of its real ones."""
+    """Of a fresh oversampled table's made-up rows, and of its real ones; NaN if it is asked about."""
     table, is_made_up = oversampled(rng, is_rounded, is_shuffled)
-    is_left_out = ~np.isin(np.arange(len(table)), cr.load(table).rows)
+    try:
+        is_left_out = ~np.isin(np.arange(len(table)), cr.load(table).rows)
+    except QuestionsError:
+        return np.nan, np.nan
     return is_left_out[is_made_up].mean(), is_left_out[~is_made_up].mean()
 
 
@@ -247,7 +250,8 @@ if __name__ == "__main__":
         print(kind, np.mean([is_found(kind, rng) for rng in generators(FRESH, 200)]))
     for how in ((False, False), (False, True), (True, False), (True, True)):
         shares = np.array([shares_left_out(rng, *how) for rng in generators(FRESH, 50)])
-        print("rounded, shuffled:", how, np.mean(shares[:, 0] > 0), shares.mean(axis=0))
+        asked, found = np.isnan(shares[:, 0]).mean(), np.mean(shares[:, 0] > 0)
+        print("rounded, shuffled:", how, asked, found, np.nanmean(shares, axis=0))
     print(
         "alarms",
         np.mean([is_alarmed(load_yes_or_no(clean_cohort(rng))) for rng in generators(FRESH, 600)]),

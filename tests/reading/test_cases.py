@@ -1,5 +1,7 @@
 """The small invented files in ../shared/cases, each against the result that its README gives."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,7 +26,6 @@ def quick_study(path, method, **options):
         ("visits.csv", 150, "", 0.5),
         ("visits-text-id.csv", 150, "", 0.5),
         ("oversampled.csv", 500, "", 0.65),
-        ("follow-up.csv", 400, "survival_months", 0.71),
         ("three-arteries.csv", 400, "LAD LCX RCA", 0.72),
         ("severe-subset.csv", 400, "three_vessel", 0.72),
         ("strong-marker.csv", 400, "hs_troponin", 0.71),
@@ -177,9 +178,19 @@ def test_a_long_redcap_export_validates_as_its_wide_table_does(cases):
 
 
 @pytest.mark.parametrize(
-    ("file", "target", "auroc"),
-    [("framingham_visits.csv.gz", "CVD", 0.78), ("whas500.csv", "fstat", 0.83)],
+    ("file", "answer", "auroc"),
+    [
+        ("cases/follow-up.csv", "yes or no, however long each patient was followed", 0.71),
+        ("data/other/framingham_visits.csv.gz", "CVD, as yes or no", 0.78),
+        ("data/other/whas500.csv", "fstat, as yes or no", 0.83),
+        ("data/other/acath.csv", "sigdz", 0.79),
+        ("data/other/stroke.csv", "stroke", 0.84),
+    ],
 )
-def test_real_cohorts_score_without_their_leaks(shared, file, target, auroc):
-    results = quick_study(shared / "other" / file, "logistic", target=target, folds=3).results
-    assert results["methods"]["logistic"]["auroc"]["value"] == pytest.approx(auroc, abs=0.03)
+def test_one_answer_as_printed_leads_to_an_honest_figure(shared, cli, file, answer, auroc):
+    study = ("study", shared.parent / file, "--json", "--quick", "--methods", "logistic")
+    study += ("--save", "logistic", "--folds", 3, "--jobs", 1)
+    [question] = cli(*study).json["questions"]
+    [typed] = [each["option"] for each in question["answers"] if each["answer"] == answer]
+    figure = cli(*study, *shlex.split(typed)).json["methods"]["logistic"]["auroc"]["value"]
+    assert figure == pytest.approx(auroc, abs=0.03)

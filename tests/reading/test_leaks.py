@@ -31,7 +31,8 @@ def test_a_planted_leak_is_found(kind):
 )
 def test_interpolated_rows_are_left_out(is_rounded, is_shuffled, least):
     shares = [leaky.shares_left_out(rng, is_rounded, is_shuffled) for rng in generators(10)]
-    made_up, real = np.mean(shares, axis=0)
+    assert np.isnan(shares).mean() <= (0.3 if is_rounded and is_shuffled else 0)
+    made_up, real = np.nanmean(shares, axis=0)
     assert made_up >= least
     assert real < 0.005
 

@@ -5,6 +5,7 @@ import pytest
 from simulated import codes, private_cohort
 
 import cardiorisk as cr
+from cardiorisk.common.questions import QuestionsError
 
 TABLE = private_cohort(400)
 ROWS = np.arange(400)
@@ -75,3 +76,52 @@ def test_any_dash_before_a_number_is_a_minus(rng, minus):
     values = rng.normal(size=400).round(1)
     typed = [str(each).replace("-", minus) for each in values]
     assert cr.load(TABLE.assign(z=typed)).X["z"].tolist() == values.tolist()
+
+
+Y = TABLE["disease"].to_numpy()
+
+
+def asked(table, **options):
+    with pytest.raises(QuestionsError) as raised:
+        cr.load(table, **options)
+    [question] = raised.value.questions
+    return [each.typed for each in question.answers]
+
+
+def test_a_protective_count_beside_a_named_follow_up_time_predicts(rng):
+    table = TABLE.assign(
+        cells=np.where(Y, rng.exponential(40, 400), rng.uniform(0, 200, 400)).round(),
+        time=np.where(Y, rng.integers(1, 900, 400), rng.integers(600, 900, 400)),
+    )
+    assert "drop='time'" in asked(table)
+    assert "cells" in cr.load(table, drop="time").X
+
+
+def test_a_pressure_that_is_zero_in_shock_is_no_time(rng):
+    pressure = rng.normal(85 - 14 * Y, 13).round() * (rng.random(400) > 0.15 * Y)
+    cohort = cr.load(TABLE.assign(q=pressure))
+    assert "follow-up" not in [each.reason for each in cohort.doubtful]
+
+
+@pytest.mark.parametrize("header", ["TimeToDisease", "disease_days", "Survival_in_days"])
+def test_a_time_that_says_little_is_known_by_the_outcomes_name(rng, header):
+    assert f"drop='{header}'" in asked(TABLE.assign(**{header: rng.integers(1, 900, 400)}))
+
+
+def test_a_rare_third_value_of_the_outcome_can_be_unknown():
+    table = TABLE.assign(disease=np.where(ROWS < 9, -1, Y))
+    assert asked(table)[0] == "positive='1', negative='0'"
+    assert cr.load(table, positive="1", negative="0").y.tolist() == Y[9:].tolist()
+
+
+@pytest.mark.parametrize("words", [("0_no", "1_yes"), ("négatif", "positif"), ("gesund", "krank")])
+def test_an_outcome_in_plain_words_is_asked_nothing(words):
+    assert cr.load(TABLE.assign(disease=np.array(words)[Y])).y.tolist() == Y.tolist()
+
+
+def test_a_code_that_most_rows_hold_is_pointed_out_and_can_be_zero(rng, tmp_path):
+    days = np.where(ROWS < 240, 88, rng.integers(1, 31, 400))
+    assert "common-code" in codes(cr.load(TABLE.assign(days=days)))
+    (tmp_path / "b.toml").write_text('[columns.days]\ncodes = { "88" = 0 }')
+    cohort = cr.load(TABLE.assign(days=days), codebook=tmp_path / "b.toml")
+    assert cohort.X["days"].tolist() == (days % 88).tolist()

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from cardiorisk.audit.state import AuditState
-from cardiorisk.cohort.codebook import Column
-from cardiorisk.cohort.missing import zero_is_apart
+from cardiorisk.cohort.codebook import MISSING, Column
+from cardiorisk.cohort.missing import LONG_CODES, MAX_NO_ANSWER_SHARE, zero_is_apart
 from cardiorisk.cohort.unit_choice import two_scales
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
 from cardiorisk.common.privacy import SMALLEST_CELL
-from cardiorisk.common.spelling import literal, tidy
+from cardiorisk.common.spelling import key, literal, tidy
 from cardiorisk.common.wording import counted, quoted
 from cardiorisk.tables.cells import Cells
 
@@ -29,6 +29,8 @@ def report_doubts(state: AuditState) -> None:
                 state.findings += _blank_words(column, cells)
             elif not column.is_field:
                 state.findings += [*_mixed_units(column, cells), *_stray_zeros(column, cells)]
+            if column.kind == "number":
+                state.findings += _common_codes(column, cells)
 
 
 def _blank_words(column: Column, cells: Cells) -> Iterator[Finding]:
@@ -68,3 +70,20 @@ def _stray_zeros(column: Column, cells: Cells) -> Iterator[Finding]:
         seen = f"{quoted(column.source)} is 0 in {counted(counts[0], 'row')}, far below the rest."
         why = f'If 0 means not measured, a {option("codebook")} can give it the code "missing".'
         yield Finding("zeros-apart", seen, "The zeros are kept.", why, int(counts[0]))
+
+
+def _common_codes(column: Column, cells: Cells) -> Iterator[Finding]:
+    """A code that most rows hold is an answer, as 88 is for none in surveys."""
+    for value, rows in zip(*cells.tally, strict=True):
+        code = key(value)
+        is_code = value in LONG_CODES and column.codes.get(code) == MISSING
+        if is_code and rows > MAX_NO_ANSWER_SHARE * len(cells.index):
+            seen = (
+                f"{quoted(column.source)} is {code} in {counted(rows, 'row')}, which is many for "
+                "no answer."
+            )
+            why = (
+                f'If it means none, put `codes = {{ "{code}" = 0 }}` under this column in a '
+                f"{option('codebook')}."
+            )
+            yield Finding("common-code", seen, "It is read as missing.", why, int(rows), "warning")

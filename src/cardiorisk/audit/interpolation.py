@@ -42,7 +42,7 @@ def evidence_of_interpolation(points: Points, rows: np.ndarray, ends: np.ndarray
     centred = points.values - points.values[ends].mean(axis=0)
     scaled = centred / np.where(spread > 0, spread, 1)
     # Some scale their columns before they oversample, and some do not.
-    near = ends[np.hstack([_nearest(each[rows], each[ends]) for each in (centred, scaled)])]
+    near = ends[np.hstack([nearest(each[rows], each[ends]) for each in (centred, scaled)])]
     digits = centred / points.last_digit
     step = BLOCK_CELLS // near.shape[1] ** 2
     for block in (slice(start, start + step) for start in range(0, len(rows), step)):
@@ -53,7 +53,8 @@ def evidence_of_interpolation(points: Points, rows: np.ndarray, ends: np.ndarray
     return evidence
 
 
-def _nearest(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+def nearest(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """For each query, the positions of its neighbours among the points, in no order."""
     count = min(NEIGHBOURS, len(points))
     if len(queries) * len(points) >= TREE_FROM:
         from scipy.spatial import KDTree

@@ -1,18 +1,23 @@
 """Asking which column is the outcome and which of its values are disease, in one round."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from cardiorisk.audit.direction import find_reversal
 from cardiorisk.audit.follow_up_questions import which_event
+from cardiorisk.audit.leaks.doubts import follow_up_question
 from cardiorisk.audit.outcome_values import MOST_VALUES, OutcomeValues
 from cardiorisk.audit.state import AuditState
 from cardiorisk.audit.target import (
     MOST_GRADES,
+    has_two_answers,
     is_risk_factor,
     named_candidates,
     outcome_candidates,
 )
-from cardiorisk.cohort.outcome_words import means_disease
+from cardiorisk.cohort.outcome_words import disease_values, means_disease
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.common.questions import Answer, Question, QuestionsError
@@ -20,6 +25,15 @@ from cardiorisk.common.spelling import is_number
 from cardiorisk.common.wording import listed, quoted
 
 MOST_CANDIDATES = 12  # more would bury the likely ones
+LAST_COLUMNS = 2  # of those with few values; a flag such as the split often follows the outcome
+Options = list[tuple[str, object]]
+
+
+class Reading(NamedTuple):
+    """The values that mean disease, and those that mean none. Any other gives no outcome."""
+
+    positive: list[str]
+    negative: list[str]
 
 
 def require_outcome(state: AuditState) -> None:
@@ -45,11 +59,7 @@ def _which_values(state: AuditState) -> Question:
         state.target,
         f"Which values of {quoted(state.target)} mean disease? It holds "
         f"{values.tally(values.seen)}. For another choice, use {option('positive', 'VALUE')}.",
-        tuple(
-            Answer(_worded(values, positive), first, further=tuple(further))
-            for positive in _readings(values)
-            for first, *further in [_value_options(values, positive)]
-        ),
+        tuple(_answers_for(state, values)),
     )
 
 
@@ -61,7 +71,8 @@ def _which_column(state: AuditState) -> Question:
         cause = f"{quoted(named[0])} could be the outcome, but as well history or a clinical class."
     else:
         cause = "No column is named like an outcome."
-    answers = [each for header in _likeliest(state, named) for each in _answers_for(state, header)]
+    columns = (OutcomeValues(state.table, header) for header in _likeliest(state, named))
+    answers = [each for values in columns for each in _answers_for(state, values)]
     if not answers:
         raise InputError(
             f"{cause} There are {listed(outcome_candidates(state), most=30)}. "
@@ -84,6 +95,9 @@ def _likeliest(state: AuditState, named: list[str]) -> list[str]:
         if 2 <= state.table.cells[header].cardinality <= MOST_GRADES
     ]
     others = [header for header in graded if not is_risk_factor(header)] or graded
+    # A graded column takes several answers, so it is offered only where outcomes stand.
+    ends = {*others[-LAST_COLUMNS:], *outcome_candidates(state)[:1]}
+    others = [each for each in others if each in ends or has_two_answers(state, each)]
     ordered = [
         *(each for each in named if each in graded),
         *others[-1:],
@@ -93,20 +107,43 @@ def _likeliest(state: AuditState, named: list[str]) -> list[str]:
     return list(dict.fromkeys(ordered))[:MOST_CANDIDATES]
 
 
-def _answers_for(state: AuditState, header: str) -> list[Answer]:
+def _answers_for(state: AuditState, values: OutcomeValues) -> Iterator[Answer]:
     """An answer for each reading of a column, so that choosing it raises no further question."""
-    values, target = OutcomeValues(state.table, header), ("target", header)
-    is_stated = state.stated.positive and all(map(values.named, state.stated.positive))
-    if is_stated or (values.conventional and not _seems_inverted(state, values)):
-        return [Answer(header, target)]
-    return [
-        Answer(
-            f"{header}, where disease is {_worded(values, positive)}",
-            target,
-            further=tuple(_value_options(values, positive)),
+    header, is_chosen = values.header, bool(state.target)
+    target: Options = [] if is_chosen else [("target", header)]
+    if not is_chosen and (plain := _plain_reading(state, values)):
+        yield from _with_follow_up(state, values, plain, header, target)
+        return
+    for reading in _readings(values):
+        meaning = _worded(values, reading)
+        meaning = meaning if is_chosen else f"{header}, where disease is {meaning}"
+        yield from _with_follow_up(
+            state, values, reading, meaning, target + _options(values, reading)
         )
-        for positive in _readings(values)
-    ]
+
+
+def _plain_reading(state: AuditState, values: OutcomeValues) -> Reading | None:
+    """That which the user states or convention gives, if it needs no further option."""
+    stated = [values.named(each) for each in state.stated.positive]
+    if stated and all(stated):
+        return _against_the_rest(values, list(filter(None, stated)))
+    if values.conventional and not _seems_inverted(state, values):
+        return _against_the_rest(values, values.conventional)
+    return None
+
+
+def _with_follow_up(
+    state: AuditState, values: OutcomeValues, reading: Reading, meaning: str, options: Options
+) -> Iterator[Answer]:
+    """The answer, or if that outcome has a follow-up time, one for each way to take it."""
+    question = follow_up_question(state.supposing(values.header, values.outcomes(*reading)))
+    if question is None:
+        yield Answer(meaning, options[0], further=tuple(options[1:]))
+        return
+    over_time, *_, yes_or_no, _as_predictor = question.answers
+    for way, how in ((yes_or_no, "as yes or no"), (over_time, "by a horizon that you may change")):
+        further = filter(None, (*options[1:], way.option, *way.further))
+        yield Answer(f"{meaning}, {how}", options[0], further=tuple(further))
 
 
 def _seems_inverted(state: AuditState, values: OutcomeValues) -> bool:
@@ -118,7 +155,22 @@ def _seems_inverted(state: AuditState, values: OutcomeValues) -> bool:
     return find_reversal([state.columns[at] for at in factors], matrix, y) is not None
 
 
-def _readings(values: OutcomeValues) -> list[list[str]]:
+def _readings(values: OutcomeValues) -> list[Reading]:
+    """Yes and no with a rarer third value come first, since that one often means unknown."""
+    readings = [_against_the_rest(values, positive) for positive in _disease_sets(values)]
+    if len(values.answers) == 3:
+        rarest = min(values.answers, key=values.rows)
+        pair = {values.meaning(each): each for each in values.answers if each != rarest}
+        if len(sick := disease_values(sorted(pair)) or []) == 1:
+            readings.insert(0, Reading([pair.pop(sick[0])], list(pair.values())))
+    return readings
+
+
+def _against_the_rest(values: OutcomeValues, positive: list[str]) -> Reading:
+    return Reading(positive, [each for each in values.answers if each not in positive])
+
+
+def _disease_sets(values: OutcomeValues) -> list[list[str]]:
     """The sets of values that could mean disease."""
     answers = values.answers
     if len(answers) > 2 and all(map(is_number, answers)):
@@ -134,12 +186,15 @@ def _readings(values: OutcomeValues) -> list[list[str]]:
     return singles + [[each for each in answers if each != healthy] for healthy in answers]
 
 
-def _value_options(values: OutcomeValues, positive: list[str]) -> list[tuple[str, object]]:
-    """Where several values are left, the answer says outright that they are no disease."""
-    rest = [value for value in values.answers if value not in positive]
-    lists = {"positive": positive} | ({"negative": rest} if len(rest) > 1 else {})
-    return [(keyword, ",".join(each)) for keyword, each in lists.items()]
+def _options(values: OutcomeValues, reading: Reading) -> Options:
+    """Where several values are left, the answer says outright which are no disease."""
+    options: Options = [("positive", ",".join(reading.positive))]
+    if len(values.answers) - len(reading.positive) > 1:
+        options.append(("negative", ",".join(reading.negative)))
+    return options
 
 
-def _worded(values: OutcomeValues, positive: list[str]) -> str:
-    return listed(map(values.shown, positive), most=MOST_GRADES, last="or")
+def _worded(values: OutcomeValues, reading: Reading) -> str:
+    sick = listed(map(values.shown, reading.positive), most=MOST_GRADES, last="or")
+    unknown = [each for each in values.answers if each not in reading.positive + reading.negative]
+    return f"{sick}, with {listed(map(values.shown, unknown))} as unknown" if unknown else sick

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cardiorisk.audit.crowding import is_one_outcome_crowded
 from cardiorisk.audit.interpolation import Points, evidence_of_interpolation
 from cardiorisk.audit.rows import leave_out, row_numbers
 from cardiorisk.audit.state import AuditState
@@ -10,6 +11,8 @@ from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
 from cardiorisk.common.patterns import row_patterns
 from cardiorisk.common.privacy import counted_safely
+from cardiorisk.common.questions import Answer, Question
+from cardiorisk.common.wording import quoted
 from cardiorisk.tables.cells import Cells
 
 FEWEST_VALUES = 10  # a column with fewer may have been voted on, as SMOTE-NC does
@@ -26,6 +29,8 @@ THRESHOLDS, MOST_BY_CHANCE = (3.0, 4.0, 8.0), 0.01
 MOST_PASSES = 4
 APPENDED_SHARE = 0.3  # of a closing run of one outcome; a real run has next to none in line
 ENCLOSED_CHANCE = 1e-6  # strict, since related columns have their extremes in the same patients
+CROWDED_CHANCE = 0.05  # enough where the rows' crowding has shown oversampling already
+BALANCED_RATIO = 0.95  # of the two outcomes' rows; SMOTE makes it 1, and ADASYN nearly
 
 
 def mark_interpolated_rows(state: AuditState) -> None:
@@ -39,11 +44,23 @@ def mark_interpolated_rows(state: AuditState) -> None:
     for rows, evidence, control in zip(classes, screens, screens[::-1], strict=True):
         if _is_oversampled(evidence, control):
             is_marked[_interpolated(points, rows, _threshold(control))] = True
-    is_marked |= _appended_run(points, is_marked, np.where(is_usable, state.outcomes, np.nan))
+    is_balanced = min(map(len, classes)) >= BALANCED_RATIO * max(map(len, classes))
+    is_crowded = is_balanced and is_one_outcome_crowded([points.values[rows] for rows in classes])
+    outcomes = np.where(is_usable, state.outcomes, np.nan)
+    is_marked |= _appended_run(points, is_marked, outcomes, is_crowded)
     if state.public_rows is not None:
         is_marked &= state.public_rows < 0  # a link to the source shows that a row is real
     if len(rows := leave_out(state, is_marked)):
         state.findings.append(_finding(rows, is_rounded=not any(map(_is_exact, screens))))
+    left = [points.values[rows[~is_marked[rows]]] for rows in classes]
+    if is_crowded and not _has_other_cause(state) and is_one_outcome_crowded(left):
+        state.questions.append(_question(state.target))
+
+
+def _has_other_cause(state: AuditState) -> bool:
+    """The visits of one patient crowd too, and public patients are known to be real."""
+    ids = state.table.cells.get(state.id_header)
+    return state.is_public or (ids is not None and ids.cardinality < ids.counts @ ids.filled)
 
 
 def _points(state: AuditState) -> Points | None:
@@ -101,7 +118,9 @@ def _interpolated(points: Points, rows: np.ndarray, threshold: float) -> np.ndar
     return np.setdiff1d(rows, left)
 
 
-def _appended_run(points: Points, is_marked: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def _appended_run(
+    points: Points, is_marked: np.ndarray, outcomes: np.ndarray, is_crowded: bool
+) -> np.ndarray:
     """Oversamplers append their rows, so a closing run of one outcome shows what rounding hides."""
     in_run = np.zeros(len(outcomes), dtype=bool)
     start = np.flatnonzero(outcomes != outcomes[-1]).max(initial=-1) + 1
@@ -113,21 +132,22 @@ def _appended_run(points: Points, is_marked: np.ndarray, outcomes: np.ndarray) -
     if found.mean() >= APPENDED_SHARE and found.sum() > is_marked[:start].sum():
         in_run[start + found.argmax() :] = True
     else:
-        in_run[start:] = _is_enclosed(points.values[start:], points.values[earlier])
+        chance = _chance_of_no_extreme(points.values[start:], points.values[earlier])
+        in_run[start:] = chance < (CROWDED_CHANCE if is_crowded else ENCLOSED_CHANCE)
     return in_run
 
 
-def _is_enclosed(run: np.ndarray, earlier: np.ndarray) -> bool:
-    """Whether the run sets no new extreme, where so many real rows surely would."""
+def _chance_of_no_extreme(run: np.ndarray, earlier: np.ndarray) -> float:
+    """How likely so many real rows are to set no new extreme, or 1 if the run does set one."""
     lowest, highest = earlier.min(axis=0), earlier.max(axis=0)
     if ((run < lowest) | (run > highest)).any():
-        return False
+        return 1.0
     # An extreme that several share may be a limit, which real rows would respect too.
     extremes = sum(np.sum((earlier == each).sum(axis=0) == 1) for each in (lowest, highest))
     # Copies set no extreme either, but they are repeats.
     patterns = row_patterns(np.vstack([earlier, run]))
     new_rows = len(np.setdiff1d(patterns[len(earlier) :], patterns[: len(earlier)]))
-    return bool((len(earlier) / (len(earlier) + new_rows)) ** extremes < ENCLOSED_CHANCE)
+    return float((len(earlier) / (len(earlier) + new_rows)) ** extremes)
 
 
 def _finding(rows: np.ndarray, is_rounded: bool) -> Finding:
@@ -140,3 +160,13 @@ def _finding(rows: np.ndarray, is_rounded: bool) -> Finding:
     if is_rounded:
         why += " Rounding can hide some, so use the table from before oversampling if you have it."
     return Finding("interpolated-rows", seen, done, why, len(rows), "repair", row_numbers(rows))
+
+
+def _question(target: str) -> Question:
+    return Question(
+        target,
+        f"Was this table oversampled? The outcomes in {quoted(target)} are balanced, and the rows "
+        "of one lie in clumps, as SMOTE leaves them. Rounding hides which rows were made up, so "
+        "any figure would be too high. If it was, use the table from before oversampling.",
+        (Answer("No, every row is a real patient", ("trust_rows", True)),),
+    )

@@ -1,6 +1,8 @@
 """What the stages of the audit know so far. Each reads it and adds to it."""
 
+from copy import copy
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -137,6 +139,15 @@ class AuditState:
     def is_trusted(self, header: str) -> bool:
         """Whether the user has said that this column is a legitimate predictor."""
         return header in self.stated.trusted or header in self.stated_columns
+
+    def supposing(self, target: str, outcomes: np.ndarray) -> Self:
+        """A copy with these outcomes and only the rows that have one, to try an answer ahead."""
+        trial, is_known = copy(self), ~np.isnan(outcomes[self.rows])
+        others = [at for at, column in enumerate(self.columns) if column.source != target]
+        trial.target, trial.outcomes, trial.rows = target, outcomes, self.rows[is_known]
+        trial.columns = [self.columns[at] for at in others]
+        trial.matrix = self.matrix[np.ix_(is_known, others)]
+        return trial
 
     def to_cohort(self) -> Cohort:
         """The result, once every stage has run."""

@@ -63,7 +63,7 @@ def _stands_as_outcome(state: AuditState, header: str, kind: OutcomeName) -> boo
     rivals = [
         each
         for each in outcome_candidates(state)
-        if each != header and not is_risk_factor(each) and _has_two_answers(state, each)
+        if each != header and not is_risk_factor(each) and has_two_answers(state, each)
     ]
     # Outcomes are put last, or else first. History stands among the other predictors.
     if header == order[0]:
@@ -72,6 +72,7 @@ def _stands_as_outcome(state: AuditState, header: str, kind: OutcomeName) -> boo
     return not any(each in places or fields_named(each) for each in rivals)
 
 
-def _has_two_answers(state: AuditState, header: str) -> bool:
+def has_two_answers(state: AuditState, header: str) -> bool:
+    """Whether a column has two values, beside any codes for no answer."""
     is_graded = state.table.cells[header].cardinality <= MOST_GRADES
     return is_graded and len(OutcomeValues(state.table, header).answers) == 2

@@ -32,8 +32,9 @@ _INDEX = re.compile(
 )
 _FOLLOW_UP = re.compile(
     r"time|(follow|f)up?(time|days|months|years)|(time|days)to(event|death)"
-    r"|survival(time|days|months|years)"
+    r"|surv(ival)?(time|(time)?(in)?(days|months|years))"
 )
+_TIME_WORDS = re.compile(r"(time|days|months|years)(to|until)?")
 
 
 def outcome_name(header: str) -> OutcomeName | None:
@@ -65,5 +66,13 @@ def names_date(header: str) -> bool:
     return bool({"date", "dob", "birthdate", "birthday", "datetime", "timestamp"} & set(words))
 
 
-def names_follow_up(header: str) -> bool:
+def names_follow_up(header: str, outcome: str = "") -> bool:
+    """By words of its own, or as the time to the outcome of that header.
+
+    >>> names_follow_up("days_to_stroke", "stroke"), names_follow_up("days_to_stroke", "death")
+    (True, False)
+    """
+    rest = word(header).replace(word(outcome), "", 1)
+    if rest != word(header) and _TIME_WORDS.fullmatch(rest):
+        return True
     return any(map(_FOLLOW_UP.fullmatch, (word(header), split_unit(header)[0])))  # years is a unit

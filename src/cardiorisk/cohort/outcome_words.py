@@ -1,12 +1,19 @@
 """Which of an outcome's values mean disease by convention."""
 
+import re
+
 from cardiorisk.clinical.fields import vocabulary
 from cardiorisk.common.spelling import word
 
 _DISEASE = (
-    "presence disease diseased heartdisease sick ill cad chd abnormal case pos dead died event"
+    "presence disease diseased heartdisease sick ill cad chd abnormal case pos dead died event "
+    "death deceased malignant positiv positif positivo krank malade enfermo"
 )
-_HEALTH = "absence healthy health buff normal control neg none <50 alive survived censored"
+_HEALTH = (
+    "absence healthy health buff normal control neg none <50 alive survived censored living "
+    "benign negativ negatif negativo gesund sain sano"
+)
+_LEADING_CODE = re.compile(r"^\d[ _.:=)-]+(?=[^\W\d])")  # as in "1 = yes"
 _WORDS = vocabulary("") | dict.fromkeys(_DISEASE.split(), 1.0) | dict.fromkeys(_HEALTH.split(), 0.0)
 
 
@@ -14,6 +21,7 @@ def means_disease(text: str) -> bool | None:
     """What one key says by itself, or None if it says nothing certain."""
     if text.startswith(">50"):
         return True
+    text = _LEADING_CODE.sub("", text)
     spelling = text if text[0] in "-0" else word(text)
     if spelling in _WORDS:
         return bool(_WORDS[spelling])

@@ -23,6 +23,7 @@ from cardiorisk.cohort.cohort import Doubt, DoubtfulColumn
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
+from cardiorisk.common.questions import Question
 from cardiorisk.tables.table import Table
 
 _MAY_BE_LATER = (
@@ -75,7 +76,7 @@ def find_leaks(suspects: Suspects, table: Table, settled: Sequence[Suspect] = ()
     leaks: list[Leak] = []
     for time in settled:
         leaks += find_on_clock(suspects.without(leaks), time)
-    leaks += find_follow_up(suspects.without(leaks))
+    leaks += find_follow_up(suspects.without(leaks), settled)
     leaks += find_named_follow_up(suspects.without(leaks))
     times = [each.values for each in [*settled, *_follow_up_columns(suspects, leaks)]]
     leaks += find_later_spans(suspects.without(leaks), table, times)
@@ -86,6 +87,18 @@ def find_leaks(suspects: Suspects, table: Table, settled: Sequence[Suspect] = ()
         leaks += find_one_way_leaks(suspects.without(leaks))
         leaks += _repeatedly(find_near_perfect_score, suspects.without(leaks))
     return leaks
+
+
+def follow_up_question(state: AuditState) -> Question | None:
+    """What would be asked about follow-up time, without running the other checks."""
+    if state.options.as_is or state.stated.timing or not len(state.rows):
+        return None
+    suspects = Suspects.of(state)
+    if _settled_times(suspects, state):
+        return None
+    leaks = find_follow_up(suspects)
+    times = _follow_up_columns(suspects, leaks + find_named_follow_up(suspects.without(leaks)))
+    return is_it_follow_up(times, suspects.y) if times else None
 
 
 def _repeatedly(find: Callable[[Suspects], list[Leak]], suspects: Suspects) -> list[Leak]:

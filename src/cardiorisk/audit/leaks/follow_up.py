@@ -5,6 +5,8 @@ it apart. Events begin as soon as follow-up does, so their times reach down towa
 others' times stop where the study did, whereas a measurement tails off.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -29,6 +31,7 @@ MOST_AT_FLOOR = 0.2  # a greater pile at the lowest value is an amount that many
 CAP_SHARES, EVENTS_AT_CAP = (0.15, 0.7), 0.08
 SAME_CLOCK_SHARE = 0.2  # two times are equal for everyone who had neither event
 EVENT_CORRELATION = 0.7  # of a flag with a time's ending early; history reaches about 0.6
+RELATED_CORRELATION = 0.4  # a baseline measurement tells far less of when follow-up ends
 COPY_CORRELATION = 0.95  # of ranks; days keep this much when they are rounded to whole years
 
 
@@ -37,14 +40,19 @@ def find_named_follow_up(suspects: Suspects) -> list[Leak]:
     return [
         Leak([each.header], "follow-up", f"{quoted(each.header)} is named like a follow-up time.")
         for each in suspects.columns
-        if each.column.kind == "number" and names_follow_up(each.header)
+        if each.column.kind == "number" and names_follow_up(each.header, suspects.outcome)
     ]
 
 
-def find_follow_up(suspects: Suspects) -> list[Leak]:
+def find_follow_up(suspects: Suspects, settled: Sequence[Suspect] = ()) -> list[Leak]:
     """The outcome's own time, then the other times on its clock and the events that end them."""
     amounts = [each for each in suspects.columns if _could_be_time(each)]
     times = [each for each in amounts if _is_time_to(each.values, suspects.y)]
+    # Where a name and its values agree on the time, what is unrelated to it is a measurement.
+    for sure in (*settled, *times):
+        if names_follow_up(sure.header, suspects.outcome) and _is_time_to(sure.values, suspects.y):
+            times = [each for each in times if _runs_with(each, sure, suspects.y)]
+            break
     leaks = []
     while times:
         time = max(times, key=lambda each: Separation.of(-each.values, suspects.y).auroc)
@@ -86,6 +94,14 @@ def _rank_correlation(first: Suspect, second: Suspect) -> float:
     return pd.DataFrame({0: first.values, 1: second.values}).corr("spearman").iloc[0, 1]
 
 
+def _runs_with(other: Suspect, time: Suspect, y: np.ndarray) -> bool:
+    """Whether two columns rise together among the patients of either outcome."""
+    return _share_clock(other, time) or any(
+        correlation(other.values[y == each], time.values[y == each]) >= RELATED_CORRELATION
+        for each in (0, 1)
+    )
+
+
 def _could_be_time(suspect: Suspect) -> bool:
     if suspect.column.kind != "number" or suspect.column.is_field:
         return False
@@ -117,6 +133,8 @@ def _is_time_to(values: np.ndarray, event: np.ndarray) -> bool:
         return False
     if np.mean(censored == np.nanmin(values)) > MOST_AT_FLOOR:
         return False
+    if ended.any() and _reach(ended[ended > 0]) > MOST_REACH:
+        return False  # only its zeros are low, as with a pressure that shock makes unmeasurable
     reach, tail = _reach(ended), _tail(censored)
     if tail <= MOST_TAIL and reach <= MOST_REACH - REACH_PER_TAIL * tail:
         return not _is_capped(ended, censored)

@@ -42,6 +42,7 @@ class Suspects:
     columns: list[Suspect]
     y: np.ndarray
     rows: np.ndarray  # in the table
+    outcome: str  # its header
 
     @classmethod
     def of(cls, state: AuditState) -> Self:
@@ -53,7 +54,7 @@ class Suspects:
             # A column that is linked to its source, or that the user vouches for, is no suspect.
             if column.source not in state.known_columns and not state.is_trusted(column.source)
         ]
-        return cls(columns, y, state.rows[sample])
+        return cls(columns, y, state.rows[sample], state.target)
 
     def without(self, leaks: list[Leak]) -> Self:
         """The suspects that are left."""
