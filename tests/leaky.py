@@ -214,7 +214,7 @@ def is_alarmed(cohort):
 
 
 def shares_left_out(rng, is_rounded, is_shuffled):
-    """Of a fresh oversampled table's made-up rows, and of its real ones; NaN if it is asked about."""
+    """Of a fresh oversampled table's made-up rows, and of its real ones; NaN if asked about."""
     table, is_made_up = oversampled(rng, is_rounded, is_shuffled)
     try:
         is_left_out = ~np.isin(np.arange(len(table)), cr.load(table).rows)

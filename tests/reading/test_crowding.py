@@ -27,7 +27,7 @@ def test_appended_rows_are_left_out_and_shuffled_ones_are_asked_about(rows):
     table = coarse_smote(rows, rows)
     assert cr.load(table).rows.tolist() == list(range(rows))
     shuffled = table.sample(frac=1, random_state=0)
-    with pytest.raises(QuestionsError, match="oversampled(?s:.*)trust_rows=True"):
+    with pytest.raises(QuestionsError, match=r"oversampled(?s:.*)trust_rows=True"):
         cr.load(shuffled)
     assert cr.load(shuffled, trust_rows=True).patients > rows
 

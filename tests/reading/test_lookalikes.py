@@ -125,3 +125,9 @@ def test_a_code_that_most_rows_hold_is_pointed_out_and_can_be_zero(rng, tmp_path
     (tmp_path / "b.toml").write_text('[columns.days]\ncodes = { "88" = 0 }')
     cohort = cr.load(TABLE.assign(days=days), codebook=tmp_path / "b.toml")
     assert cohort.X["days"].tolist() == (days % 88).tolist()
+
+
+def test_the_top_of_a_scale_is_its_bound(rng):
+    cigarettes = rng.integers(23, size=400).clip(max=20)
+    typed = np.where(cigarettes == 20, "20+", cigarettes.astype(str))
+    assert cr.load(TABLE.assign(cigs=typed)).X["cigarettes"].tolist() == cigarettes.tolist()

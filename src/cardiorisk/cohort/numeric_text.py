@@ -9,7 +9,7 @@ from cardiorisk.clinical.units import is_unit
 from cardiorisk.common.spelling import LARGEST, quantity, word
 from cardiorisk.tables.cells import Cells
 
-_BOUND = re.compile(r"[<>≤≥]=? ?(.+)")
+_BOUND = re.compile(r"[<>≤≥]=? ?(.+)|(\d+) ?\+")
 _NOTHING_FOUND = re.compile(
     r"neg(ati[a-z]*)?|(un|in|no[nt]?)detect[a-z]*|below[a-z]*|nil|none|absent|zero|<(lod|loq|dl)"
     r"|nichtnachweisbar"
@@ -20,14 +20,14 @@ MIN_NUMBERS, MIN_NUMBERS_AMONG_WORDS = 0.9, 0.5  # shares of the filled cells
 
 
 def worded_numbers(cells: Cells) -> dict[str, float]:
-    """A bound such as "<0.01" as that bound, and "negative" as 0.
+    """A bound such as "<0.01" or "20+" as that bound, and "negative" as 0.
 
     They are the extremes of the column, so to drop them would bias it.
     """
     numbers = {}
     for text in cells.texts.values():
         if bound := _BOUND.fullmatch(text):
-            numbers[text] = quantity(bound[1])[0]
+            numbers[text] = quantity(bound[1] or bound[2])[0]
         if _NOTHING_FOUND.fullmatch(word(text)) and not (cells.numbers < 0).any():
             numbers[text] = 0.0
     return {text: number for text, number in numbers.items() if abs(number) < LARGEST}
