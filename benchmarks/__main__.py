@@ -1,14 +1,13 @@
 """Measure, then rewrite docs/performance.md and the README's headline figures.
 
-    python -m benchmarks [accuracy] [speed] [scale] [breadth] [references] [page]
+    python -m benchmarks [accuracy] [speed] [scale] [breadth] [references] [survival] [page]
 
 With no names every part is run, which takes about half an hour; `page` measures nothing. It needs
 Debian's `weka`. PYCARET3_PYTHON and PYCARET4_PYTHON name the interpreters of environments that
 have pycaret 3.3.2 and 4; without them those rivals are left out. AUTOGLUON_PYTHON likewise names
-one with
-AutoGluon, CatBoost, LightGBM and XGBoost. BENCHMARK_DATA is the folder that holds `other/`, with
-the
-real cohorts; by default it is shared/data beside the checkout.
+one with AutoGluon, CatBoost, LightGBM and XGBoost, and SKSURV_PYTHON one with scikit-survival.
+BENCHMARK_DATA is the folder that holds `other/`, with the real cohorts; by default it is
+shared/data beside the checkout.
 
 `speed:pool,swarm` measures only those rows of `speed.ROWS`, and keeps the others' stored results.
 """
@@ -27,7 +26,7 @@ from benchmarks.page import write_pages
 from benchmarks.timing import ROOT
 from cardiorisk.common.records import plain, versions
 
-PARTS = ("accuracy", "speed", "scale", "breadth", "references")
+PARTS = ("accuracy", "speed", "scale", "breadth", "references", "survival")
 RESULTS = ROOT / "benchmarks" / "results"
 
 

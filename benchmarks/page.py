@@ -3,6 +3,7 @@
 from benchmarks.accuracy_page import PAGE, write_accuracy
 from scripts.build_docs import fill, table
 
+SURVIVAL_PAGE = "docs/time-to-event.md"
 HEADLINE_ROWS = ("nested_study", "vectorised_swarm")
 
 
@@ -72,12 +73,35 @@ def write_references(results):
     fill(PAGE, "learners", table(["Method", "Ours", "scikit-learn", "Faster by"], rows))
 
 
+def write_survival(results):
+    rows = [
+        [cohort, name, f"{found['auroc']:.3f}", seconds(found["seconds"])]
+        for cohort, methods in results["real"].items()
+        for name, found in methods.items()
+    ]
+    fill(SURVIVAL_PAGE, "real", table(["Cohort", "Method", "AUROC", "CPU time"], rows))
+    rows = [
+        [competing, name, f"{100 * found['error']:.1f} points", f"{found['coverage']:.1%}"]
+        for competing, methods in results["simulated"].items()
+        for name, found in methods.items()
+    ]
+    header = ["Competing event", "Method", "Mean error", "95% intervals that cover"]
+    fill(SURVIVAL_PAGE, "simulated", table(header, rows))
+    large = results["large"]
+    text = (
+        f"A default study of {large['patients']:,} such patients, with a competing event, takes "
+        f"{seconds(large['seconds'])} and {large['megabytes']:,.0f} MB.\n"
+    )
+    fill(SURVIVAL_PAGE, "large", text)
+
+
 WRITERS = {
     "accuracy": write_accuracy,
     "speed": write_speed,
     "scale": write_scale,
     "breadth": write_breadth,
     "references": write_references,
+    "survival": write_survival,
 }
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from followed import followed
+from simulated import codes
 
 import cardiorisk as cr
 from cardiorisk.common.questions import QuestionsError
@@ -147,3 +148,32 @@ def test_the_clean_table_and_its_codebook_read_back(cli, tmp_path):
         assert clean.follow_up.time == pytest.approx(source.follow_up.time)
         assert clean.follow_up.cause.tolist() == source.follow_up.cause.tolist()
         assert clean.codebook.outcome == source.codebook.outcome
+
+
+def ending_at(last_seen):
+    """A cohort with no other censoring."""
+    table = followed(len(last_seen), censored=0.001).table
+    status = table["status"] * (table["years"] <= last_seen)
+    return table.assign(years=np.minimum(table["years"], last_seen), status=status)
+
+
+def test_a_time_of_entry_is_no_predictor():
+    entry = np.random.default_rng(0).uniform(0, 6, 600).round(1)
+    table = ending_at(9 - entry).assign(q3=entry)
+    assert [(each.column.source, each.reason) for each in cr.load(table, **TIMED).doubtful] == [
+        ("q3", "censoring")
+    ]
+    assert "uneven-censoring" in codes(cr.load(table, **TIMED, trust="q3"))
+    assert "q3" in cr.load(table, **TIMED | {"horizon": 2}).X  # which everybody reached
+
+
+def test_censoring_that_depends_on_a_predictor_is_a_warning_and_chance_is_none():
+    age = followed(2000).table["age"]
+    table = ending_at(np.random.default_rng(0).exponential(12 / np.exp(0.07 * (age - 60))))
+    cohort = cr.load(table, **TIMED)
+    [warning] = [each for each in cohort.findings if each.code == "uneven-censoring"]
+    assert "'age'" in warning.seen
+    assert "age" in cohort.X
+    for seed in range(15):
+        cohort = cr.load(followed(150 * (1 + seed), seed).table, **TIMED)
+        assert not codes(cohort) & {"uneven-censoring", "entry-time-column"}

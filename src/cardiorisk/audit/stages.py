@@ -20,7 +20,7 @@ from cardiorisk.audit import (
     size,
     target,
 )
-from cardiorisk.audit.leaks import doubts
+from cardiorisk.audit.leaks import censoring, doubts
 from cardiorisk.audit.state import AuditState
 from cardiorisk.audit.uci.stages import UciStages
 from cardiorisk.common.questions import QuestionsError
@@ -66,6 +66,7 @@ def stages() -> list[Stage]:
         # Whether the cohort can be trusted.
         patient_ids.read_patient_ids,
         doubts.set_aside_doubtful_columns,
+        censoring.check_censoring,
         direction.check_direction,
         uci.check_added_rows,
         sites.read_sites,

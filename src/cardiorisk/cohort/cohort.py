@@ -16,7 +16,7 @@ from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.wording import counted
 
 # "later" is another outcome, its time, or something else that came after the start of follow-up.
-Doubt = Literal["follow-up", "later", "alone", "filled-in", "one-way", "jointly"]
+Doubt = Literal["follow-up", "later", "censoring", "alone", "filled-in", "one-way", "jointly"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class DoubtfulColumn:
     column : Column
         How it is read.
     reason : str
-        "follow-up", "later", "alone", "filled-in", "one-way" or "jointly".
+        "follow-up", "later", "censoring", "alone", "filled-in", "one-way" or "jointly".
     values : ndarray
         Its value in each row of the cohort, coded as in `Cohort.matrix`.
     """

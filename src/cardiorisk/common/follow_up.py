@@ -124,6 +124,17 @@ class FollowUp:
         """Censoring from the horizon on hides nothing."""
         return self.table.censoring_hazard * (self.table.times < self.horizon)
 
+    @property
+    def uncensored(self) -> float:
+        """The chance of not being censored before the horizon."""
+        return float(np.prod(1 - self._censoring_hazard))
+
+    @property
+    def expected_censoring(self) -> np.ndarray:
+        """The cumulative hazard of censoring that each patient faced before the horizon."""
+        hazard, position = self._censoring_hazard, self.table.position
+        return np.cumsum(hazard)[position] - hazard[position] * (self.cause != CENSORED)
+
     @cached_property
     def weights(self) -> np.ndarray:
         """Inverse-probability-of-censoring weights: how many patients each one stands for.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from cardiorisk.audit.leaks.alone import find_lone_leaks
+from cardiorisk.audit.leaks.censoring import find_entry_times
 from cardiorisk.audit.leaks.follow_up import (
     find_follow_up,
     find_named_follow_up,
@@ -31,11 +32,12 @@ _MAY_BE_LATER = (
     "patient has it. But a very strong test can look the same."
 )
 _FINDINGS: dict[Doubt, tuple[str, str]] = {
-    "follow-up": (
-        "follow-up-column",
-        "Follow-up time is known only afterwards.",
-    ),
+    "follow-up": ("follow-up-column", "Follow-up time is known only afterwards."),
     "later": ("later-column", "What happens during follow-up is not known at its start."),
+    "censoring": (
+        "entry-time-column",
+        "Among such patients the only known outcomes are events, which a classifier would learn.",
+    ),
 }
 
 
@@ -50,6 +52,7 @@ def set_aside_doubtful_columns(state: AuditState) -> None:
     else:
         settled = _settled_times(suspects, state)
         leaks = find_leaks(suspects, state.table, settled)
+        leaks += find_entry_times(suspects.without(leaks), state)
         if not settled and (times := _follow_up_columns(suspects, leaks)):
             state.questions.append(is_it_follow_up(times, suspects.y))
     reasons = {header: leak.reason for leak in leaks for header in leak.headers}
@@ -137,8 +140,9 @@ def _finding(leak: Leak) -> Finding:
         return Finding("near-perfect", leak.seen, done, why, level="warning")
     code, why = _FINDINGS.get(leak.reason, ("outcome-leak", _MAY_BE_LATER))
     subject, pronoun = ("It is", "it") if len(leak.headers) == 1 else ("They are", "them")
+    both = f", and a study also gives its figure with {pronoun}" * (leak.reason != "censoring")
     done = (
-        f"{subject} left out as doubtful, and a study also gives its figure with {pronoun}. "
+        f"{subject} left out as doubtful{both}. "
         f"To keep {pronoun}, give {option('trust', ','.join(leak.headers))}."
     )
     return Finding(code, leak.seen, done, why, level="repair")

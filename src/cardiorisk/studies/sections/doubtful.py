@@ -29,7 +29,9 @@ class WithDoubtful(TypedDict):
 
 def with_doubtful_columns(study: StudyContext) -> Analysis[WithDoubtful | None]:
     """None if no column is doubtful, or if the method cannot be fitted with them."""
-    doubtful, name = study.cohort.doubtful, study.saved.name
+    # A column that tells of censoring makes the figure itself wrong, whenever it is known.
+    doubtful = [each for each in study.cohort.doubtful if each.reason != "censoring"]
+    name = study.saved.name
     if not doubtful:
         return Analysis.known(None)
 
