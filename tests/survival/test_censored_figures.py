@@ -7,7 +7,7 @@ from followed import followed
 from cardiorisk.cohort.outcome import Outcome, TimeToEvent
 from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.numerics import Z
-from cardiorisk.common.time_steps import shareable_end, step_ends
+from cardiorisk.common.time_steps import step_ends
 from cardiorisk.metrics.calibration import observed_over_expected
 from cardiorisk.metrics.curves import calibration_curve
 from cardiorisk.metrics.discrimination import concordance_by_fold
@@ -157,10 +157,19 @@ def test_no_step_or_number_at_risk_shows_a_few_patients(seed):
     cohort = followed(40 + 10 * seed, seed)
     follow_up = cohort.follow_up(horizon=3.0)
     events = np.sort(follow_up.time[follow_up.cause == 1])
-    ends = step_ends(events, 3.0, shareable_end(follow_up))
+    ends = step_ends(follow_up)
     counts = np.diff(np.searchsorted(events, ends, side="right"), prepend=0).tolist()
     for group in incidence_by_risk(held_out(follow_up), cohort.true_risk(3.0))["groups"]:
         shown = [each for each in group["at_risk"] if each is not None]
         counts += [*shown, *-np.diff(shown)]
     assert not {1, 2, 3, 4} & set(counts)
     assert not set(ends) & set(events)
+
+
+def test_several_rows_of_one_patient_do_not_pass_for_several_patients():
+    once = followed(150).follow_up()
+    person = np.repeat(np.arange(150), 5)
+    visits = FollowUp(once.time[person], once.cause[person], once.horizon, person)
+    passed = np.searchsorted(np.sort(once.time[once.cause == 1]), step_ends(visits), side="right")
+    assert not {1, 2, 3, 4} & set(np.diff(passed, prepend=0))
+    assert len(passed) > 3

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from docx import Document
 from followed import followed
 from pydantic import TypeAdapter
 
@@ -230,3 +231,33 @@ def test_the_command_and_the_server_take_a_horizon(study, cli, tmp_path):
         )
         assert reply.status == status
     assert json.loads(reply.body)["risk"] == pytest.approx(expected)
+
+
+def test_the_report_and_the_manuscript_tell_of_time(study, tmp_path):
+    study.save(tmp_path / "study")
+    cr.export(tmp_path / "study", to="manuscript", out=tmp_path / "paper")
+    prose = " ".join(each.text for each in Document(tmp_path / "paper/manuscript.docx").paragraphs)
+    concordance = study.results["methods"]["recommended"]["concordance"]["value"]
+    for text in (prose, study.report):
+        for wanted in (
+            f"{concordance:.3f}",
+            f"{study.results['prevalence']:.1%}",
+            "Aalen-Johansen",
+        ):
+            assert wanted in text
+        assert "odds ratio" not in text
+    files = " ".join(each.name for each in (tmp_path / "paper").rglob("*"))
+    for name in ("incidence.pdf", "hazard-ratios.csv", "baseline-hazard.csv", "competing-equation"):
+        assert name in files
+
+
+def test_a_hospital_that_joined_late_has_no_figures():
+    table = followed(600).table.assign(hospital=np.resize(["A", "B", "C"], 600))
+    cut = (table["hospital"] == "C") & (table["years"] > 2)
+    table.loc[cut, ["years", "status"]] = 2, 0
+    options = TIMED | {"competing": None}
+    study = cr.study(cr.load(table, **options), "cox", **QUICK)
+    sites = study.results["validation"]["hospitals_held_out"]["sites"]
+    assert [each["observed"]["value"] is None for each in sites] == [False, False, True]
+    assert [each["brier"]["value"] is None for each in sites] == [False, False, True]
+    assert "Each hospital held out" in study.report

@@ -28,7 +28,8 @@ def read_follow_up(state: AuditState) -> None:
         return
     competes = OutcomeValues(state.table, state.target).outcomes(state.competing, ()) == 1
     cause = np.select([state.y == 1, competes[state.rows]], [EVENT, COMPETING], CENSORED)
-    follow_up = state.follow_up = FollowUp(state.times[state.rows], cause, timing.horizon)
+    person = None if state.patient_id is None else state.people
+    follow_up = state.follow_up = FollowUp(state.times[state.rows], cause, timing.horizon, person)
     _refuse_late_horizon(follow_up, timing)
     _refuse_early_horizon(follow_up, timing)
     state.findings.append(_finding(state, follow_up, timing))

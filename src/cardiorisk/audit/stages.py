@@ -62,9 +62,9 @@ def stages() -> list[Stage]:
         uci.blank_filled_values,
         uci.compare_values,
         rows.drop_marked_rows,
-        follow_up.read_follow_up,
         # Whether the cohort can be trusted.
         patient_ids.read_patient_ids,
+        follow_up.read_follow_up,
         doubts.set_aside_doubtful_columns,
         censoring.check_censoring,
         direction.check_direction,

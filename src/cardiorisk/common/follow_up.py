@@ -10,6 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from cardiorisk.common.privacy import SMALLEST_CELL
+
 CENSORED, EVENT, COMPETING = 0, 1, 2
 # Follow-up supports a horizon while this many patients reach it, and while censoring has left this
 # share. Past that, one patient would stand for more than twenty.
@@ -48,17 +50,26 @@ class FollowUp:
         Why: `CENSORED`, `EVENT` or `COMPETING`.
     horizon : float
         In the unit of `time`.
+    person : ndarray of int, optional
+        A code that the rows of one patient share, where some have several.
     """
 
     time: np.ndarray
     cause: np.ndarray
     horizon: float
+    person: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return replace(self, time=self.time[rows], cause=self.cause[rows])
+        person = None if self.person is None else self.person[rows]
+        return replace(self, time=self.time[rows], cause=self.cause[rows], person=person)
+
+    @property
+    def smallest_cell(self) -> int:
+        """The fewest rows that are sure to be of enough patients to describe."""
+        return SMALLEST_CELL if self.person is None else rows_of_enough(np.bincount(self.person))
 
     @cached_property
     def table(self) -> LifeTable:
@@ -180,3 +191,12 @@ def sums_from(values: np.ndarray) -> np.ndarray:
 
 def _products_before(factors: np.ndarray) -> np.ndarray:
     return np.cumprod(np.append(1, factors[:-1]))
+
+
+def rows_of_enough(rows_by_patient: np.ndarray) -> int:
+    """One row more than any too few patients have between them.
+
+    >>> rows_of_enough(np.array([1, 1, 1, 1, 1, 1])), rows_of_enough(np.array([1, 1, 3, 1, 2, 1]))
+    (5, 8)
+    """
+    return max(int(np.sort(rows_by_patient)[1 - SMALLEST_CELL :].sum()) + 1, SMALLEST_CELL)

@@ -3,10 +3,10 @@
 import numpy as np
 from typing_extensions import TypedDict
 
-from cardiorisk.common.follow_up import EVENT, FollowUp
+from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.time_steps import round_times, step_ends
 from cardiorisk.metrics.curves import PATIENTS_PER_BAND
-from cardiorisk.metrics.grouping import SafeGrouping, is_few, patient_weights
+from cardiorisk.metrics.grouping import SafeGrouping, patient_weights
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.shares import observed_risk
@@ -51,8 +51,7 @@ def incidence_by_risk(held: HeldOut, risk: np.ndarray) -> IncidenceByRisk | None
 def _group(held: HeldOut, risk: np.ndarray, edges: np.ndarray, counted_at: np.ndarray) -> RiskGroup:
     follow_up = held.outcome.follow_up
     assert follow_up is not None
-    horizon = follow_up.horizon
-    times = step_ends(follow_up.time[follow_up.cause == EVENT], horizon, horizon)
+    times = step_ends(follow_up, end=follow_up.horizon)
     times = np.append(0, times if follow_up.reaches_horizon else times[:-1])
     return RiskGroup(
         lowest=float(edges[0]),
@@ -68,9 +67,9 @@ def _group(held: HeldOut, risk: np.ndarray, edges: np.ndarray, counted_at: np.nd
 
 def _shareable_at_risk(follow_up: FollowUp, times: np.ndarray) -> list[int | None]:
     counts: list[int | None] = []
-    last_shown = len(follow_up)
+    last_shown, fewest = len(follow_up), follow_up.smallest_cell
     for count in follow_up.at_risk(times).tolist():
-        is_hidden = is_few(count) or is_few(last_shown - count)
+        is_hidden = any(0 < each < fewest for each in (count, last_shown - count))
         counts.append(None if is_hidden else count)
         last_shown = last_shown if is_hidden else count
     return counts

@@ -7,11 +7,11 @@ import numpy as np
 
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.cohort import Cohort
-from cardiorisk.common.follow_up import EVENT, FollowUp
+from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.numerics import expit
 from cardiorisk.common.patterns import table_digest
 from cardiorisk.common.privacy import SMALLEST_CELL
-from cardiorisk.common.time_steps import shareable_end, step_ends
+from cardiorisk.common.time_steps import step_ends
 from cardiorisk.common.version import __version__
 from cardiorisk.metrics.grouping import SafeGrouping, is_few
 from cardiorisk.metrics.intervals import Figure
@@ -86,8 +86,7 @@ def build_model(
 
 
 def _incidence(follow_up: FollowUp) -> StudiedIncidence:
-    events, horizon = follow_up.time[follow_up.cause == EVENT], follow_up.horizon
-    times = step_ends(events, horizon, shareable_end(follow_up))
+    times, horizon = step_ends(follow_up), follow_up.horizon
     return StudiedIncidence(horizon=horizon, times=times, incidence=follow_up.incidence(times))
 
 

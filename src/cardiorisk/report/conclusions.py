@@ -59,7 +59,7 @@ def sample_size_sentence(results: "StudyResult") -> str:
         f"for {size['needed']:,} patients, and the cohort has {size['patients']:,}."
     )
     if results["follow_up"]:
-        text += " That is for the outcome at the horizon, with the censored patients added."
+        text += " They were applied at the horizon, with an allowance for censored patients."
     if not size["is_regression"]:
         text += " They were derived for regressions, so for this method they are a rough guide."
     return text

@@ -1,10 +1,11 @@
 """A recalibrated hazard model's intercept at each time, so that it holds at other horizons too."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import brentq
 
 from cardiorisk.cohort.cohort import Cohort
-from cardiorisk.common.follow_up import EVENT, FollowUp
 from cardiorisk.common.numerics import expit, logit
 from cardiorisk.common.time_steps import shareable_end, step_ends
 from cardiorisk.model.model import Model
@@ -27,9 +28,8 @@ def intercepts_over_time(
         return None
     horizon = timing.horizon
     in_models_unit = np.round(local.time * (horizon / local.horizon), DECIMALS)
-    follow_up = FollowUp(in_models_unit, local.cause, horizon)
-    end = min(longest, shareable_end(follow_up))
-    times = step_ends(follow_up.time[follow_up.cause == EVENT], horizon, end)
+    follow_up = replace(local, time=in_models_unit, horizon=horizon)
+    times = step_ends(follow_up, end=min(longest, shareable_end(follow_up)))
     log_odds = slope * model.engine.log_odds_over_time(X[:: 1 + len(X) // MOST_ROWS], times)
     incidence = expit(logit(follow_up.incidence(times)))  # never quite 0 or 1
     shifts = np.array([_shift_to(*each) for each in zip(log_odds.T, incidence, strict=True)])

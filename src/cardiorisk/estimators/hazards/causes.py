@@ -7,7 +7,7 @@ import numpy as np
 
 from cardiorisk.common.follow_up import COMPETING, EVENT, FollowUp
 from cardiorisk.common.privacy import SMALLEST_CELL
-from cardiorisk.common.time_steps import shareable_end, step_ends
+from cardiorisk.common.time_steps import step_ends
 from cardiorisk.estimators.hazards.likelihood import PartialLikelihood
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.additive import Additive
@@ -61,7 +61,7 @@ def _fit_hazard(sample: Sample, follow_up: FollowUp, cause: int, fit_score: Scor
         score, design, scores = _constant_score(sample)
     else:
         score, design, scores = fit_score(sample.with_outcome(is_event), likelihood, cause)
-    times = step_ends(likelihood.event_times, follow_up.horizon, shareable_end(follow_up))
+    times = step_ends(follow_up, cause)
     passed = np.searchsorted(likelihood.event_times, times, side="right")
     increments = likelihood.increments(scores)
     return Hazard(

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cardiorisk.common.follow_up import FollowUp
-from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.common.follow_up import FollowUp, rows_of_enough
 from cardiorisk.estimators.sample import Sample
 
 
@@ -33,8 +32,7 @@ def sample_at_horizon(sample: Sample, follow_up: FollowUp, rng: np.random.Genera
     weights, event = follow_up.weights[known], follow_up.event[known]
     order, copies = np.lexsort((rng.random(len(event)), weights, event)), np.empty_like(event)
     copies[order] = np.diff(np.floor(np.cumsum(weights[order]) + rng.random()), prepend=0)
-    # Copies must not make a few patients pass for enough to describe.
-    rows_of_a_few = int(np.sort(copies)[1 - SMALLEST_CELL :].sum())
     discreet = replace(sample, groups=sample.group_codes).rows(known).without_rare_values()
-    discreet = replace(discreet, y=event, smallest_cell=rows_of_a_few + 1)
+    # Copies must not make a few patients pass for enough to describe.
+    discreet = replace(discreet, y=event, smallest_cell=rows_of_enough(copies))
     return discreet.rows(np.repeat(np.arange(len(event)), copies))

@@ -11,7 +11,7 @@ from cardiorisk.report.drawing import DASHED, draw_curves, draw_diagonal, label_
 from cardiorisk.report.exhibits.curves import roc_plot
 from cardiorisk.report.formats import METRICS, number, p_value
 from cardiorisk.report.results import details_of
-from cardiorisk.report.wording import TIED, threshold_text
+from cardiorisk.report.wording import TIED, share_noun, threshold_text
 from cardiorisk.studies.results import StudyResult
 
 AT_THRESHOLD = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
@@ -103,7 +103,7 @@ def quality_of_risks(results: StudyResult) -> Table:
         ["Method", *(METRICS[each] for each in OF_RISKS)],
         [*_by_method(results, OF_RISKS), Row("no model", [number(results["no_model"]["brier"])])],
         f"{INTERVALS} Lower is better for the Brier score and log loss. The ideal intercept is 0 "
-        "and the ideal slope 1. With no model, everybody's risk is the prevalence.",
+        f"and the ideal slope 1. With no model, everybody's risk is the {share_noun(results)}.",
     )
 
 
@@ -130,7 +130,9 @@ def precision_recall(results: StudyResult) -> Plot | None:
         draw_curves(axes, lines, _marked(results))
         axes.legend(loc="lower left" if prevalence > 0.3 else "upper right")
 
-    caption = "Held out, and averaged over the folds. The dashed line is the prevalence."
+    caption = (
+        f"Held out, and averaged over the folds. The dashed line is the {share_noun(results)}."
+    )
     return Plot("precision-recall", "Precision-recall curves", caption, draw) if curves else None
 
 

@@ -57,7 +57,7 @@ def baseline_hazard(results: Results) -> Table | None:
         return None
     hazards = [baselines["event"], *filter(None, [baselines["competing"]])]
     rows = [
-        Row(f"{time:,g}", [f"{each:.5g}" for each in values], highlighted=time == timing["horizon"])
+        Row(f"{time:,g}", [f"{each:.6f}" for each in values], highlighted=time == timing["horizon"])
         for time, *values in zip(baselines["times"], *hazards, strict=True)
     ]
     header = [(timing["time_unit"] or "time").capitalize(), "H, event", "K, competing event"]

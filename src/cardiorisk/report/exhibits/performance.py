@@ -9,7 +9,7 @@ from cardiorisk.report.exhibits.cohort import labels_of
 from cardiorisk.report.exhibits.comparison import INTERVALS
 from cardiorisk.report.formats import METRICS, number, percent
 from cardiorisk.report.results import Results, saved_metrics
-from cardiorisk.report.wording import rule_out_sentence, threshold_text
+from cardiorisk.report.wording import rule_out_sentence, share_noun, threshold_text
 from cardiorisk.studies.results import StudyResult, ValidationResult
 from cardiorisk.studies.sections.clinical import ThresholdFigures
 from cardiorisk.studies.sections.subgroups import GroupFigures
@@ -40,7 +40,7 @@ def _performance(results: Results, heading: str, own_study: Mapping[str, Figure]
         f"{INTERVALS} Classification is at a risk of "
         f"{threshold_text(results['protocol']['threshold'])}. Precision is the positive predictive "
         "value, and NPV the negative one. With no model, everybody is given the commoner outcome, "
-        "or the prevalence as their risk.",
+        f"or the {share_noun(results)} as their risk.",
     )
 
 

@@ -31,7 +31,8 @@ def calibration(results: Results) -> Plot:
     y, low, high = np.array([[each["value"], each["low"], each["high"]] for each in bands], float).T
 
     def draw(axes: Axes) -> None:
-        label_axes(axes, "Predicted risk", "Observed share", percent="xy")
+        observed = "Observed incidence" if results["follow_up"] else "Observed share"
+        label_axes(axes, "Predicted risk", observed, percent="xy")
         reach = [*x, *high, *(smooth["predicted"] + smooth["observed"] if smooth else [])]
         draw_diagonal(axes, min(1, 1.1 * np.nanmax(reach)))
         if smooth:

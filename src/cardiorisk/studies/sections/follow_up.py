@@ -19,7 +19,7 @@ class FollowUpSummary(TypedDict):
     horizon: float
     time_unit: TimeUnit | None
     has_competing: bool
-    median: float | None  # by reverse Kaplan-Meier, to two digits; None if it is never reached
+    median: float | None  # by reverse Kaplan-Meier, and rounded unless many share it
     incidence: Figure  # by the horizon
     events: int  # by the horizon
     censored: int | None  # before the horizon
@@ -53,4 +53,7 @@ def _median_follow_up(follow_up: FollowUp) -> float | None:
     leaving = FollowUp(follow_up.time, (follow_up.cause == CENSORED) * EVENT, follow_up.horizon)
     times = leaving.table.times
     reached = times[leaving.event_free(times) <= 1 / 2]
-    return float(f"{reached[0]:.2g}") if reached.size else None
+    if not reached.size:
+        return None
+    is_own = np.count_nonzero(follow_up.time == reached[0]) < follow_up.smallest_cell
+    return float(f"{reached[0]:.2g}" if is_own else reached[0])

@@ -47,6 +47,8 @@ def command_line(command: str, data: str, options: dict[str, object]) -> str:
         words.append(as_flag(name, None))
         if isinstance(value, Path):
             words.append(value.name)
+        elif isinstance(value, float):
+            words.append(str(value).removesuffix(".0"))
         elif value is not True:
             words.append(",".join(value) if isinstance(value, list) else str(value))
     return shlex.join(words)
