@@ -153,8 +153,8 @@ class FollowUp:
         Whoever left before the horizon gets 0, and hands an equal share to all who stayed longer.
         The weighted mean of `event` is then the Aalen-Johansen estimate.
 
-        >>> FollowUp(np.array([1.0, 2, 3, 4]), np.array([1, 0, 2, 1]), horizon=4).weights.tolist()
-        [1.0, 0.0, 1.5, 1.5]
+        >>> FollowUp(np.array([1.0, 2, 3, 4]), np.array([1, 0, 2, 1]), horizon=4).weights
+        array([1. , 0. , 1.5, 1.5])
         """
         uncensored = _products_before(1 - self._censoring_hazard)
         return self.is_known / uncensored[self.table.position]
