@@ -1,7 +1,7 @@
 """What the stages of the audit know so far. Each reads it and adds to it."""
 
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -153,7 +153,7 @@ class AuditState:
         """The result, once every stage has run."""
         outcome = self.book.outcome or self.outcome_description or self.disease_rule
         if timing := self.stated.timing:
-            timing = timing.model_copy(update={"event": outcome, "competing": self.competing})
+            timing = replace(timing, event=outcome, competing=self.competing)
         codebook = Codebook(
             columns=self.columns,
             outcome=timing.outcome if timing else outcome,

@@ -285,7 +285,7 @@ class Codebook(BaseModel):
         """With the other's outcome in words. A horizon stays, in its own unit."""
         if not (self.timing and other.timing):
             return self.model_copy(update={"outcome": other.outcome})
-        timing = self.timing.model_copy(update={"event": other.timing.event})
+        timing = self.timing.of_event(other.timing.event)
         return self.model_copy(update={"timing": timing, "outcome": timing.outcome})
 
     @property

@@ -1,5 +1,6 @@
 """The codebook as a TOML file that people can edit."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -135,6 +136,7 @@ def codebook_text(codebook: Codebook, **more: object) -> str:
     entries = {column.source: entry_of(column) for column in [*inputs, *codebook.columns]}
     roles = codebook.model_dump(include={"target", "positive", "outcome", "site", "patient_id"})
     if codebook.timing:
-        roles |= {"outcome": codebook.timing.event} | codebook.timing.model_dump(exclude={"event"})
+        roles |= asdict(codebook.timing)
+        roles["outcome"] = roles.pop("event")
     document = {"format": FORMAT, **roles, **more, "drop": codebook.dropped, "columns": entries}
     return _PREFACE + tomli_w.dumps({name: value for name, value in document.items() if value})

@@ -1,7 +1,7 @@
 """What the user's options and codebook say of a table's columns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from cardiorisk.cohort.codebook import Column
@@ -111,8 +111,7 @@ def stated_roles(table: Table, options: ReadingOptions, book: CodebookFile) -> S
         dropped=dropped_columns(table, options.drop) + dropped_by_book,
         kept=kept,
         trusted=trusted,
-        timing=timing
-        and timing.model_copy(update={"competing": _split_values(timing.competing, in_cells)}),
+        timing=timing and replace(timing, competing=_split_values(timing.competing, in_cells)),
     )
 
 

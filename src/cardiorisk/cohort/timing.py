@@ -1,27 +1,30 @@
 """How a file gives its follow-up, and the horizon in words."""
 
-from typing import Annotated
-
-from pydantic import Field
+import math
+from dataclasses import dataclass, field, replace
 
 from cardiorisk.cohort.options import TimeUnit
-from cardiorisk.common.documents import Strict
 
 DAYS_IN: dict[TimeUnit, float] = {"days": 1, "months": 365.25 / 12, "years": 365.25}
 SAME_HORIZON = 0.015  # relative; three years are typed as 1,095 days, and three months as 90
 
 
-class Timing(Strict):
+@dataclass(frozen=True)  # not a pydantic model, since --help imports this file
+class Timing:
     """The part of a `Codebook` that only a time-to-event outcome has."""
 
     event: str  # the outcome in words, with no horizon
-    horizon: Annotated[float, Field(gt=0, allow_inf_nan=False)]
+    horizon: float
     time_unit: TimeUnit | None = None
     time: str = ""  # the header of the follow-up time, unless that lies between two dates
     start_date: str = ""
     end_date: str = ""
     date_format: str = ""
-    competing: list[str] = []  # keys of the outcome's values that mean a competing event
+    competing: list[str] = field(default_factory=list)  # keys of the outcome's values
+
+    def __post_init__(self) -> None:
+        if not 0 < self.horizon < math.inf:
+            raise ValueError("the horizon is not a time above 0")
 
     @property
     def outcome(self) -> str:
@@ -32,8 +35,11 @@ class Timing(Strict):
     def headers(self) -> list[str]:
         return [self.time] if self.time else [self.start_date, self.end_date]
 
+    def of_event(self, event: str) -> "Timing":
+        return replace(self, event=event)
+
     def at(self, horizon: float) -> "Timing":
-        return self.model_copy(update={"horizon": horizon})
+        return replace(self, horizon=horizon)
 
 
 def time_text(time: float, unit: TimeUnit | None) -> str:
