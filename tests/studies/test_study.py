@@ -158,3 +158,10 @@ def test_results_are_as_their_types_declare(uci_study):
         (ValidationResult, cr.validate("hungary").results),
     ):
         assert TypeAdapter(declared).validate_python(results, strict=True) == results
+
+
+def test_the_protocol_names_only_the_shortcuts_that_its_methods_took():
+    table = private_cohort(2200)
+    for method, is_named in (("logistic", False), ("svm", True)):
+        notes = quick(table, ["logistic", method], folds=2).results["protocol"]["notes"]
+        assert any("landmark" in note for note in notes) == is_named

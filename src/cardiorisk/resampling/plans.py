@@ -10,8 +10,6 @@ from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.common.wording import counted
 from cardiorisk.estimators.folds import assign_folds
-from cardiorisk.estimators.svm import LANDMARKS, MOST_EXACT_ROWS
-from cardiorisk.methods.options import LONG_FROM
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.metrics.intervals import Difference, corrected_t, normal, standard_error, undefined
@@ -102,7 +100,7 @@ def stratified_folds(training: TrainingSet, folds: int | None, repeats: int) -> 
     for repeat in range(repeats):
         fold = assign_folds(training.outcome.strata, folds, rng, sample.group_codes, sample.site)
         splits += [Split(np.flatnonzero(fold == at), None, repeat, at) for at in range(folds)]
-    return SplitPlan(splits, notes + _notes_on_size(len(sample) * (folds - 1) // folds))
+    return SplitPlan(splits, notes)
 
 
 def _fold_count(training: TrainingSet, asked: int | None) -> tuple[int, list[str]]:
@@ -123,19 +121,3 @@ def _fold_count(training: TrainingSet, asked: int | None) -> tuple[int, list[str
             f"With over {FIVE_FOLDS_ABOVE:,} patients, 5 folds and lighter tuning are enough."
         ]
     return folds, []
-
-
-def _notes_on_size(training_rows: int) -> list[str]:
-    notes = []
-    if training_rows > MOST_EXACT_ROWS:
-        notes.append(
-            f"Above {MOST_EXACT_ROWS:,} rows the SVM is a least-squares one on {LANDMARKS} "
-            "landmark patients."
-        )
-    if training_rows >= LONG_FROM:
-        notes.append(
-            "Settings and calibration come from one held-back part of about 10,000 rows at most. "
-            "Neighbour methods store 5,000 rows, the SVM learns from 30,000, each tree and each "
-            "reducer from 10,000, and AdaBoost from a sample that depends on the columns."
-        )
-    return notes

@@ -100,5 +100,5 @@ def _summary(fields: list[FieldCheck], applies: float) -> str:
     if applies < SET_ASIDE_BELOW:
         start += ", but they suit this outcome poorly as a whole and were largely set aside"
     if not against:
-        return f"{start}. The data clearly contradict none of them."
+        return f"{start}. The data adjusted their sizes, and gave no reason to set any one aside."
     return f"{start}. It follows the data against the expected effect of {listed(against, 99)}."

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from cardiorisk.common.options import as_flag
 from cardiorisk.common.records import versions
+from cardiorisk.methods.large_tables import notes_on_shortcuts
 from cardiorisk.model.threshold import ThresholdRule
 from cardiorisk.studies.context import StudyContext
 
@@ -26,15 +27,17 @@ class StudyProtocol(TypedDict):
 
 def protocol(study: StudyContext) -> StudyProtocol:
     config, folds = study.config, study.plan.folds
+    training_rows = len(study.training) * (folds - 1) // folds
+    shortcuts = notes_on_shortcuts(study.choice.compared, training_rows)
     return StudyProtocol(
         folds=folds,
-        inner_folds=config.fit_options.inner_folds(len(study.training) * (folds - 1) // folds),
+        inner_folds=config.fit_options.inner_folds(training_rows),
         repeats=config.repeats,
         seed=config.seed,
         threshold=study.threshold.risk,
         threshold_rule=study.threshold.rule,
         quick=config.quick,
-        notes=study.choice.notes + study.plan.notes,
+        notes=study.choice.notes + study.plan.notes + shortcuts,
         command=command_line("study", study.cohort.name, study.cohort.options | config.to_repeat()),
         versions=versions(),
     )
