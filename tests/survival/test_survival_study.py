@@ -13,6 +13,8 @@ from cardiorisk.common.follow_up import FollowUp
 from cardiorisk.common.numerics import Z
 from cardiorisk.estimators.hazards.horizon import sample_at_horizon
 from cardiorisk.estimators.sample import Sample
+from cardiorisk.methods.registry import parse_method
+from cardiorisk.methods.training import TrainingSet
 from cardiorisk.model.format import checksum
 from cardiorisk.server.scoring import RiskQuery, answer, score_json
 from cardiorisk.studies.results import StudyResult
@@ -89,6 +91,19 @@ def test_copies_stand_for_the_censored_and_stay_together():
     assert np.abs(copies - follow_up.weights).max() < 1
     assert copied.y.mean() == pytest.approx(follow_up.incidence(5), abs=1 / 1500)
     assert copied.smallest_cell > np.sort(copies)[-4:].sum()
+
+
+def test_methods_allow_for_censoring_that_depends_on_a_predictor():
+    cohort = followed(6000, censored=0.001)
+    table = cohort.table
+    leaving = np.random.default_rng(0).exponential(8 / np.exp(0.06 * (table["age"] - 60)))
+    status = table["status"] * (table["years"] <= leaving)
+    table = table.assign(status=status, years=np.minimum(table["years"], leaving))
+    training = TrainingSet.of(cr.load(table, **TIMED | {"competing": None}))
+    is_old = table["age"] > 68
+    for name in ("recommended", "logistic"):
+        risk = parse_method(name).fit(training).pipeline.risk(training.sample.X)
+        assert risk[is_old].mean() == pytest.approx(cohort.true_risk()[is_old].mean(), abs=0.04)
 
 
 def test_methods_that_do_not_suit_are_named():

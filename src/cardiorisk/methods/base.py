@@ -91,7 +91,9 @@ def censoring_sentences(training: TrainingSet) -> list[str]:
     """How a classifier learns from `TrainingSet.yes_or_no`."""
     text = (
         "It learnt the outcome at the horizon from the patients in whom that was known, each "
-        "repeated by their inverse-probability-of-censoring weight in the training data."
+        "repeated by their inverse-probability-of-censoring weight in the training data. The "
+        "weights came from a Cox model of censoring if the predictors improved one (p < 0.001), "
+        "and otherwise from Kaplan-Meier."
     )
     return [] if training.follow_up is None else [text]
 

@@ -93,9 +93,9 @@ def check_censoring(state: AuditState) -> None:
             headers.append(column.source)
     if headers:
         seen = f"Who left before the horizon depends on {listed(map(quoted, headers))}."
-        done = "So the figures may be biased, most of all those of the classifiers."
+        done = "So the observed risks and the figures may be biased."
         why = (
-            "The censoring weights do not allow for that; the risks of recommended and cox do. If "
+            "The methods allow for that when they learn, but the figures' weights do not. If "
             f"those patients died, give that a code of its own for {option('competing')}."
         )
         state.findings.append(Finding("uneven-censoring", seen, done, why, level="warning"))
