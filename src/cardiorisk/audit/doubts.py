@@ -74,10 +74,10 @@ def _stray_zeros(column: Column, cells: Cells) -> Iterator[Finding]:
 
 def _common_codes(column: Column, cells: Cells) -> Iterator[Finding]:
     """A code that most rows hold is an answer, as 88 is for none in surveys."""
-    for value, rows in zip(*cells.tally, strict=True):
-        code = key(value)
-        is_code = value in LONG_CODES and column.codes.get(code) == MISSING
-        if is_code and rows > MAX_NO_ANSWER_SHARE * len(cells.index):
+    values, counts = cells.tally
+    is_common = counts > MAX_NO_ANSWER_SHARE * len(cells.index)
+    for value, rows in zip(values[is_common], counts[is_common], strict=True):
+        if value in LONG_CODES and column.codes.get(code := key(value)) == MISSING:
             seen = (
                 f"{quoted(column.source)} is {code} in {counted(rows, 'row')}, which is many for "
                 "no answer."
