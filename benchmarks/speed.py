@@ -170,7 +170,7 @@ def nbtree():
 
 
 def predictions():
-    cohort, model = cr.load("cleveland"), cr.load_model()
+    cohort, model = cr.load("cleveland"), cr.load_model("uci")
     X = pd.read_csv("cleveland.csv").drop(columns="disease")
     pipeline = LEARNERS["logistic"](X).fit(X, cohort.y)
     joblib.dump(pipeline, "pipeline.pkl")
@@ -196,7 +196,11 @@ def predictions():
         [sys.executable, RIVALS / "pipeline.py", "pipeline.pkl"],
     )
     ours = process(
-        *CARDIORISK, "predict", *(f"{name}={value}" for name, value in patient.items()), times=9
+        *CARDIORISK,
+        "predict",
+        "--model=uci",
+        *(f"{name}={value}" for name, value in patient.items()),
+        times=9,
     )
     yield row(
         "`cardiorisk predict`, one patient, whole process",
@@ -207,8 +211,8 @@ def predictions():
 
     header, rows = clinic(500_000, 0).to_csv(index=False).split("\n", 1)
     Path("long.csv").write_text(f"{header}\n{rows * 10}")
-    ours = process(*CARDIORISK, "predict", "long.csv", "--out", "ours.csv")
-    note = f"{ours.megabytes:,.0f} MB; ours checks each cell and adds eight columns"
+    ours = process(*CARDIORISK, "predict", "long.csv", "--model=uci", "--out", "ours.csv")
+    note = f"{ours.megabytes:,.0f} MB; ours checks each cell and adds ten columns"
     yield row(
         "`cardiorisk predict`, 5 million rows",
         rival,

@@ -14,7 +14,7 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # The opening, then the comparison, with the sections between them hidden.
 EXCERPT = "section:not(#comparison), .blocks > :not(#table-ranking), footer, nav { display: none }"
-PATIENT = {"age": "58", "resting_bp": "145", "cholesterol": "250"}
+PATIENT = {"age": "58"}
 ANSWERS = {"sex": "male", "substernal": "yes", "exertional": "yes", "relieved_by_rest": "no"}
 
 

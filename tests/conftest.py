@@ -60,7 +60,7 @@ def cleveland():
 
 @pytest.fixture(scope="session")
 def model():
-    return cr.load_model()
+    return cr.load_model("uci")
 
 
 @pytest.fixture(scope="session")

@@ -38,7 +38,8 @@ def test_examples_run_and_links_exist(path, cli, model):
         exec(code, {})
     for text in blocks(path, "toml"):
         Path("example.toml").write_text(text)
-        (model.with_costs if "[tests." in text else read_codebook)("example.toml")
+        read = model.with_costs if "[tests." in text else read_codebook
+        (cr.load_model if "[[forms]]" in text else read)("example.toml")
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", PAGES[path]):
         linked = (path.parent / target).resolve() if target else path
         assert linked.exists(), target
@@ -50,7 +51,7 @@ def test_the_notebook_runs():
     cells = json.loads((ROOT / "docs/walkthrough.ipynb").read_text())["cells"]
     names = {}
     exec("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"), names)
-    assert isinstance(names["model"], type(cr.load_model()))
+    assert isinstance(names["model"], cr.Model)
 
 
 def test_every_field_and_method_is_in_the_manual():

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from cardiorisk.common.errors import InputError
     from cardiorisk.methods.classifier import method
     from cardiorisk.model.file import load_model
+    from cardiorisk.model.model import Model
 
 __all__ = [
     "InputError",
+    "Model",
     "export",
     "load",
     "load_model",
@@ -31,6 +33,7 @@ __all__ = [
 # Imported on first use, so that `--help` and a single prediction never load scikit-learn.
 _HOMES = {
     "InputError": "common.errors",
+    "Model": "model.model",
     "export": "api.export",
     "load": "audit.loading",
     "load_model": "model.file",

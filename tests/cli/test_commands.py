@@ -56,9 +56,10 @@ def test_each_command_reads_well(cli):
     assert "cannot be told apart" in cli("study", "cleveland", *QUICK).out
     assert "angina_criteria" in cli("audit", "hungary").out
     assert "not an external test" in cli("validate", "statlog").out
-    assert "intercept:" in cli("describe", "--full").out
+    assert "intercept:" in cli("describe", "--full", "--model", "uci").out
+    assert "basic = 1 / (1 + exp(-(-7.0753 + " in cli("describe", "--full").out
     assert "84.0%" in cli("reproduce", "logistic-network", "--seeds", 2, "--jobs", 1).out
-    text = cli("predict", "age=58", "sex=male", "chest_pain=atypical").out
+    text = cli("predict", "age=58", "sex=male", "chest_pain=atypical", "--model", "uci").out
     for words in (
         "over 50% narrowing of a coronary artery",
         "95% interval",
@@ -85,7 +86,7 @@ def test_bad_rows_are_marked_and_the_rest_scored(cli):
     Path("new.csv").write_text(
         "id,risk,sex,age\n007,=1+1,male,61\n8,,male,580\n9,,,\n10,x\n11,,female,50\n"
     )
-    result = cli("predict", "new.csv", "--out", "out.csv", "--json")
+    result = cli("predict", "new.csv", "--model", "uci", "--out", "out.csv", "--json")
     assert result.code == 2
     assert "Row 2: age is '580': expected a number from 0 to 122 years." in result.err
     assert [each["risk"] is None for each in result.json] == [False, True, True, True, False]

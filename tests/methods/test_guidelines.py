@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 import cardiorisk as cr
-from cardiorisk.clinical.guidelines import BASIC, GUIDELINES, RISK_FACTORS
+from cardiorisk.clinical.guidelines import GUIDELINES, equation_of
 from cardiorisk.common.numerics import expit
-from cardiorisk.predictors.base import apply_steps
-from cardiorisk.predictors.guidelines import guideline_steps
+from cardiorisk.predictors.published import Published
 
-FIELDS = (*BASIC, *RISK_FACTORS)
+FIELDS = ("age", "sex", "angina_criteria")
+FIELDS += ("diabetes", "hypertension", "dyslipidaemia", "smoking", "family_history")
 
 
 # Age, male, angina criteria; then diabetes, hypertension, dyslipidaemia, smoking, family history.
@@ -34,9 +34,13 @@ FIELDS = (*BASIC, *RISK_FACTORS)
 )
 def test_published_values(name, patient, risk):
     row = np.array([[*patient, 0, 0, 0, 0, 0][:8]], dtype=float)
-    assert expit(
-        apply_steps(guideline_steps(GUIDELINES[name], FIELDS, row), row)
-    ).item() == pytest.approx(risk, abs=1e-5)
+    step = Published.of(equation_of(name), FIELDS, row, prevalence=0.5)
+    assert expit(step.apply(row)).item() == pytest.approx(risk, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", GUIDELINES)
+def test_only_the_form_with_risk_factors_is_called_the_guidelines(name):
+    assert ("ESC 2024" in GUIDELINES[name].label) == (name == "winther-risk-factors")
 
 
 def test_a_score_names_the_fields_that_it_lacks():

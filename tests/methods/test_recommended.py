@@ -103,7 +103,7 @@ def test_intervals_cover_the_true_risk():
     assert 0.94 < np.mean(covered) < 0.995
 
 
-@pytest.mark.parametrize("name", cr.load_model().specification.codebook.fields)
+@pytest.mark.parametrize("name", cr.load_model("uci").specification.codebook.fields)
 def test_the_built_in_model_never_contradicts_medicine(model, uci, name):
     rng, field, at = np.random.default_rng(0), FIELDS[name], list(uci.X).index(name)
     X = np.where(rng.random(uci.matrix.shape) < rng.random((918, 1)), np.nan, uci.matrix)

@@ -12,11 +12,11 @@ from simulated import private_cohort
 
 import cardiorisk as cr
 from cardiorisk.methods.registry import CLASSIFIERS, REDUCERS
-from cardiorisk.model.file import BUILT_IN
 from cardiorisk.model.format import VERSION, checksum, from_json
-from cardiorisk.model.model import Model
+from cardiorisk.model.trained import UCI_FILE, TrainedModel
 from cardiorisk.predictors.incidence import Incidence
 from cardiorisk.predictors.pipeline import AnyStep
+from cardiorisk.predictors.published import Published
 from cardiorisk.predictors.stack import Stack
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -36,7 +36,11 @@ def test_format_1_gives_the_risks_it_always_gave(path):
 
 def test_format_1_files_hold_every_kind_of_step():
     kinds = {type(step) for path in SAVED for step in cr.load_model(path).specification.steps}
-    assert kinds == set(AnyStep.__origin__.__args__) - {Stack, Incidence}  # not in format 1
+    assert kinds == set(AnyStep.__origin__.__args__) - {
+        Incidence,
+        Published,
+        Stack,
+    }  # not in format 1
 
 
 @pytest.mark.parametrize(("public", "setting"), [(True, "referred"), (False, "unstated")])
@@ -48,13 +52,14 @@ def test_format_1_gains_its_setting_and_saves_in_the_current_format(public, sett
     old.save(tmp_path / "new")
     document = json.loads((tmp_path / "new").read_text())
     assert (document["version"], document["model"]["origin"]["setting"]) == (VERSION, setting)
-    assert cr.load_model(tmp_path / "new").assess({"age": 60}) == old.assess({"age": 60})
+    again = cr.load_model(tmp_path / "new").assess({"age": 60})
+    assert again == old.assess({"age": 60}) | {"model": "new"}
 
 
 def test_the_setting_decides_which_guideline_scores_are_shown(model):
     def scores(setting):
         origin = model.specification.origin.model_copy(update={"setting": setting})
-        moved = Model(model.specification.model_copy(update={"origin": origin}))
+        moved = TrainedModel(model.specification.model_copy(update={"origin": origin}))
         item = moved.assess({"age": 60, "sex": "male", "chest_pain": "typical"})
         return {each["name"] for each in item["guidelines"]}
 
@@ -86,7 +91,7 @@ def test_any_method_saves_predicts_and_explains(name, tmp_path):
     assert item["low"] < item["risk"] < item["high"]
 
 
-TEXT = BUILT_IN.read_bytes()
+TEXT = UCI_FILE.read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -122,6 +127,6 @@ def test_an_edit_with_a_fresh_checksum_is_refused_or_harmless(path, data):
     )
     document["sha256"] = checksum(document["model"])
     with suppress(cr.InputError):
-        model = Model(from_json(json.dumps(document).encode()))
+        model = TrainedModel(from_json(json.dumps(document).encode()))
         assert len(model.predict(FORMAT_1 / "patients.csv", errors="mark")) == 12
         assert model.describe()["fields"]

@@ -7,10 +7,12 @@ MAN = {"age": 58, "sex": "male", "chest_pain": "atypical"}
 
 def test_the_terminal_prints_the_summary(cli, model):
     summary = summarise(model.assess(MAN), model)
-    text = cli("predict", *(f"{name}={value}" for name, value in MAN.items())).out
-    for part in ("headline", "missing", "next_test", "next_test_reason"):
-        assert summary[part]
-        assert summary[part] in text
+    text = cli("predict", "--model", "uci", *(f"{name}={value}" for name, value in MAN.items())).out
+    step = summary["next"]
+    for part in (summary["headline"], summary["gaps"][0], step["step"], step["reason"]):
+        assert part
+        assert part in text
+    assert "The decision is whether to treat the patient as having" in text
 
 
 def test_reasons_come_strongest_first_and_still_add_up(model, monkeypatch):

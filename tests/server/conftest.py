@@ -1,15 +1,23 @@
+import os
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
+from playwright.sync_api import sync_playwright
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def serving(folder, *options):
     """A real `cardiorisk serve` on loopback, with its `url`."""
-    command = [sys.executable, "-m", "cardiorisk", "serve", "--port", "0"]
-    folder = tmp_path_factory.mktemp("server")
+    command = [sys.executable, "-m", "cardiorisk", "serve", "--port", "0", *options]
     with subprocess.Popen(
         command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
@@ -19,3 +27,22 @@ def server(tmp_path_factory):
         # Whatever the tests sent, none of it was logged or stored.
         assert process.communicate(timeout=20)[0] == ""
         assert not list(folder.iterdir())
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    yield from serving(tmp_path_factory.mktemp("server"), "--model", "uci")
+
+
+@pytest.fixture(scope="session")
+def default_server(tmp_path_factory):
+    """It offers every built-in model."""
+    yield from serving(tmp_path_factory.mktemp("server"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

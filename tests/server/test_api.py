@@ -43,7 +43,9 @@ def test_python_the_command_and_the_api_agree(api, cli, model):
     assert (
         item
         == model.assess(PATIENT)
-        == cli("predict", *(f"{k}={v}" for k, v in PATIENT.items()), "--json").json[0]
+        == cli("predict", "--model=uci", *(f"{k}={v}" for k, v in PATIENT.items()), "--json").json[
+            0
+        ]
     )
     assert item == ASSESSMENT.validate_python(item)
     assert [
@@ -55,9 +57,9 @@ def test_python_the_command_and_the_api_agree(api, cli, model):
 
 
 @pytest.mark.parametrize("rows", [1, 500], ids=["in the server", "in its helper"])
-def test_messages_spell_options_as_flags(api, rows):
+def test_messages_name_no_flag(api, rows):
     reply = api.post("/predict", json=[{"age": 60, "cp": 3}] * rows)
-    assert "--codebook" in reply.json()["detail"][0]["msg"]
+    assert reply.json()["detail"][0]["msg"].endswith("with words in the file itself.")
 
 
 def test_records_with_too_many_names_between_them_are_refused(model):
@@ -77,6 +79,7 @@ def test_the_api_describes_itself(api):
     assert set(api.get("/openapi.json").json()["paths"]) == {
         "/predict",
         "/predict/file",
+        "/template.csv",
         "/model",
         "/health",
     }
@@ -235,4 +238,4 @@ def test_a_model_no_better_than_chance_says_so():
     assert said in in_process(app, "/predict", "POST", json=PATIENT).json()["warnings"][0]
     summary = in_process(app, "/summary", "POST", json=PATIENT).json()
     assert said in summary["warnings"][0]
-    assert (summary["reasons"], summary["next_test"]) == ([], "")
+    assert (summary["reasons"], summary["next"]) == ([], None)

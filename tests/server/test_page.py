@@ -1,45 +1,16 @@
-import os
 import re
-import shutil
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from browsing import expect_risk, opened, serious_violations
+from playwright.sync_api import expect
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 MAN = {"age": 58, "sex": "male", "angina_criteria": 2}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := os.environ.get("CHROMIUM") or shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture
 def page(browser, server):
-    page, problems = browser.new_page(), []
-    page.on("pageerror", problems.append)
-    page.on(
-        "request",
-        lambda request: (
-            server.url.rstrip("/") in request.url
-            or request.url.startswith("data:")
-            or problems.append(request.url)
-        ),
-    )
-    page.goto(server.url)
-    yield page
-    page.close()
-    assert problems == []
+    yield from opened(browser, server.url)
 
 
 def type_patient(page):
@@ -47,20 +18,6 @@ def type_patient(page):
     for text in ("58", "m", "y", "y", "no"):
         page.keyboard.press("Tab")
         page.keyboard.type(text)
-
-
-def expect_risk(page, risk):
-    expect(page.locator("#risk")).to_have_attribute("data-risk", re.compile(f"^{str(risk)[:12]}"))
-    expect(page.locator("#risk")).to_be_visible()
-
-
-def serious_violations(page):
-    found = Axe().run(page).response["violations"]
-    return [
-        (each["id"], each["nodes"][0]["html"])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]
 
 
 def test_nothing_is_prefilled(page):
@@ -78,7 +35,7 @@ def test_the_risk_follows_the_typing(page, model):
     page.get_by_label("Unit of Total cholesterol").select_option("mmol/L")
     page.get_by_role("textbox", name="Total cholesterol").fill("7,5")
     expect_risk(page, model.risk(MAN | {"cholesterol": 7.5 * 38.67}))
-    page.get_by_label("Blood tests not done").check()
+    page.get_by_role("textbox", name="Total cholesterol").fill("")
     page.get_by_label("Local prevalence").fill("15")
     expect_risk(page, model.at_prevalence(0.15).risk(MAN))
 

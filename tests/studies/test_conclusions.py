@@ -64,7 +64,7 @@ def test_one_threshold_runs_through_the_file_the_planner_and_validate(uncommon, 
     uncommon.model.save(tmp_path / "m")
     model, threshold = cr.load_model(tmp_path / "m"), uncommon.results["protocol"]["threshold"]
     for each, expected in ((model, threshold), (model.at_prevalence(0.04), 0.04)):
-        costs = each.engine.planner.costs
+        costs = each.engine.costs
         turn = costs.false_diagnosis / (costs.false_diagnosis + costs.missed_diagnosis)
         assert each.threshold == expected == pytest.approx(turn)
     same, other = (cr.validate(uncommon_event(seed=1), model, threshold=t) for t in (None, 0.3))

@@ -68,9 +68,9 @@ def test_local_outcomes_mend_intercept_and_slope(model):
     table["disease"] = np.random.default_rng(0).binomial(
         1, expit(0.7 * logit(model.predict(table)["risk"]) - 1)
     )
-    line = cr.recalibrate(table).specification.recalibrations[0]
+    line = cr.recalibrate(table, model).specification.recalibrations[0]
     assert (line.intercept, line.slope) == pytest.approx((-1, 0.7), abs=0.1)
-    assert cr.recalibrate(table[:150]).specification.recalibrations[0].slope == 1
+    assert cr.recalibrate(table[:150], model).specification.recalibrations[0].slope == 1
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def recalibrate(
         Local patients with known outcomes. They move the intercept, and the slope too if 100
         patients have each outcome.
     model : Model or path, optional
-        By default the built-in model.
+        As `load_model` takes it. By default chest-pain, or uci for the UCI patients.
     prevalence : float, optional
         The local share with the outcome, instead of `data`.
 

@@ -66,7 +66,7 @@ def validate(
     data : Cohort, DataFrame, path or str
         What `load` returns, or anything that it takes.
     model : Model or path, optional
-        By default the built-in model.
+        As `load_model` takes it. By default chest-pain, or uci for the UCI patients.
     threshold : float, optional
         The risk from which a patient is called positive; by default the model's own.
 

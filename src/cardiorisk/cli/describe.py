@@ -1,7 +1,7 @@
 """`cardiorisk describe`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cardiorisk.cli.parameters import Json, ModelFile
 from cardiorisk.cli.terminal import log_written, show, show_json, show_table
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def describe(
     *, model: ModelFile = None, template: Path | None = None, full: bool = False, json: Json = False
 ) -> None:
-    """List a model's fields, units and training population.
+    """List a model's fields, units and population, and an equation's sources and terms of use.
 
     Parameters
     ----------
@@ -49,12 +49,32 @@ def describe(
         log_written([template])
 
 
+def _show_publication(equation: dict[str, Any]) -> None:
+    show(f"Forms: {'; '.join(form['label'] for form in equation['forms'])}.")
+    guidelines = dict.fromkeys(bands["guideline"] for bands in equation["bands"])
+    if guidelines:
+        show(f"Bands: {'; '.join(guidelines)}.")
+    if reference := equation["reference"]:
+        values = "; ".join(
+            f"{name} {value}".removesuffix(".0") for name, value in reference.items()
+        )
+        show(f"Reasons compare the patient with the same person with {values}.")
+    for source in equation["sources"]:
+        show(f"Source: {source}.", "  ")
+    show(f"Terms of use: {equation['terms_of_use']}", "  ")
+    for note in equation["notes"]:
+        show(note, "  ")
+
+
 def show_model(about: "ModelDescription") -> None:
     show(f"{about['method']}: the risk of {about['outcome_words']['name']}")
     show(about["setting"])
     if about["timing"]:
         show(wording.horizons_sentence(about["timing"]))
-    show(wording.own_study_sentence(about))
+    if about["published"]:
+        _show_publication(about["published"])
+    else:
+        show(wording.own_study_sentence(about))
     show(
         f"A patient is called positive from a risk of {wording.threshold_text(about['threshold'])}."
     )
@@ -75,6 +95,9 @@ def show_model(about: "ModelDescription") -> None:
             for each in about["fields"]
         ],
     )
+    for each in about["fields"]:
+        if each["hint"]:
+            show(f"{each['name']}: {each['hint']}", "  ")
     for each in about["fields"]:
         if each["questions"]:
             show()

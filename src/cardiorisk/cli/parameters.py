@@ -10,11 +10,21 @@ from cardiorisk.cohort.options import ReadingOptions
 ReadingFlags = Annotated[ReadingOptions | None, Parameter(name="*", group="Reading the data")]
 Json = Annotated[bool, Parameter(help="Print one JSON document and nothing else.")]
 ModelFile = Annotated[
-    Path | None, Parameter(help="A model file; by default the built-in model, trained on uci.")
+    Path | None,
+    Parameter(
+        help="A model file, a study's folder, an equation's .toml file, or one of chest-pain, uci, "
+        "prevent, pooled-cohort, score2 and framingham. By default chest-pain, or uci for a "
+        "file of "
+        "the UCI patients."
+    ),
+]
+Unavailable = Annotated[
+    list[str] | None,
+    Parameter(help="Tests that cannot be done, such as ct_angiography, with commas between."),
 ]
 CostsFile = Annotated[
     Path | None,
-    Parameter(help="A TOML file of local test prices and the harms of wrong diagnoses."),
+    Parameter(help="A TOML file of a trained model's test prices and harms of wrong diagnoses."),
 ]
 Threshold = Annotated[
     float | None,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cardiorisk.cli.parameters import CostsFile, Json, ModelFile
+from cardiorisk.cli.parameters import CostsFile, Json, ModelFile, Unavailable
 from cardiorisk.cohort.options import ReadingOptions
 
 
@@ -13,6 +13,7 @@ def predict(
     horizon: float | None = None,
     prevalence: float | None = None,
     costs: CostsFile = None,
+    unavailable: Unavailable = None,
     json: Json = False,
     codebook: Path | None = None,
     drop: list[str] | None = None,
@@ -43,6 +44,7 @@ def predict(
     from cardiorisk.cli.scoring import predict_patients
     from cardiorisk.model.file import load_model
 
-    loaded = load_model(model).with_costs(costs).at_horizon(horizon).at_prevalence(prevalence)
+    loaded = load_model(model).with_costs(costs).without_tests(unavailable or [])
+    loaded = loaded.at_horizon(horizon).at_prevalence(prevalence)
     options = ReadingOptions(codebook=codebook, drop=drop or [], sheet=sheet, as_is=as_is)
     return predict_patients(loaded, patients, options, out, json, costs)

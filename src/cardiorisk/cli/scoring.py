@@ -10,15 +10,13 @@ from typing import TYPE_CHECKING, TextIO, cast
 from cardiorisk.cli.patient import show_patient
 from cardiorisk.cli.terminal import log, log_findings, show_json
 from cardiorisk.cohort.options import ReadingOptions
-from cardiorisk.cohort.outcome_meaning import outcome_meaning
 from cardiorisk.cohort.patients import NewPatients
 from cardiorisk.cohort.records import Records
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import refuse_overwrite, replacing
 from cardiorisk.common.options import option
 from cardiorisk.common.wording import counted, quoted
-from cardiorisk.model.assessment import Assessment, assessments
-from cardiorisk.model.description import population_statement
+from cardiorisk.model.assessment import Assessment
 from cardiorisk.model.model import Model
 from cardiorisk.report.patient import summarise
 from cardiorisk.report.wording import NOT_A_DEVICE
@@ -49,7 +47,7 @@ def predict_patients(
                 option="out",
             )
     if is_file:
-        return _score_blocks(model, model.read_file(words[0], options), out, as_json)
+        return _score_blocks(*model.read_file(words[0], options), out, as_json)
     return _score_record(model, _record(words, model), options, out, as_json)
 
 
@@ -65,12 +63,11 @@ def _score_record(
     if out:
         patients.findings = []
         return _score_blocks(model, iter([(Records([record]).table, patients)]), out, as_json)
-    items = assessments(model.engine, patients)
+    items = model.assessments(patients)
     if as_json:
         show_json(items)
     else:
-        summary = summarise(cast(Assessment, items[0]), model)
-        show_patient(summary, population_statement(model.specification))
+        show_patient(summarise(cast(Assessment, items[0]), model))
     return 0
 
 
@@ -106,7 +103,6 @@ def _score_blocks(
     model: Model, blocks: Iterator[tuple["Table", NewPatients]], out: Path | None, as_json: bool
 ) -> int:
     from cardiorisk.common.progress import progress_bar
-    from cardiorisk.model.tables import scored_csv
 
     rows = errors = 0
     with _writing(out) as file, progress_bar("Scoring", None, shown=file is not None) as advance:
@@ -119,13 +115,11 @@ def _score_blocks(
             for row in sorted(patients.errors)[: max(MOST_ERRORS_TOLD - errors, 0)]:
                 log(f"Row {rows + row + 1}: {patients.error(row)}")
             if csv_stream:
-                csv_stream.write(scored_csv(model.engine, table, patients, header=not rows))
+                csv_stream.write(model.scored_csv(table, patients, header=not rows))
             for start in range(
                 0, len(patients.matrix) if json_streams else 0, ROWS_ASSESSED_AT_ONCE
             ):
-                items = assessments(
-                    model.engine, patients.part(start, start + ROWS_ASSESSED_AT_ONCE)
-                )
+                items = model.assessments(patients.part(start, start + ROWS_ASSESSED_AT_ONCE))
                 text = (",\n" if rows + start else "[\n") + ",\n".join(map(json.dumps, items))
                 for stream in json_streams:
                     stream.write(text)
@@ -133,9 +127,9 @@ def _score_blocks(
             advance()
         for stream in json_streams:
             stream.write("\n]\n")
-    outcome = outcome_meaning(model.outcome).name
+    outcome = model.specification.meaning.name
     log(f"Scored {rows - errors:,} of {counted(rows, 'row')} for the risk of {outcome}.")
-    log(f"{population_statement(model.specification)} {NOT_A_DEVICE}")
+    log(f"The model is {model.name}. {model.population} {NOT_A_DEVICE}")
     if out:
         log(f"Wrote {out}")
     if errors:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from cardiorisk.cli.parameters import CostsFile, ModelFile
+from cardiorisk.cli.parameters import CostsFile, ModelFile, Unavailable
 from cardiorisk.cli.terminal import log
 
 
@@ -15,8 +15,9 @@ def serve(
     port: int = 8000,
     token: Annotated[str | None, Parameter(env_var="CARDIORISK_TOKEN")] = None,
     costs: CostsFile = None,
+    unavailable: Unavailable = None,
 ) -> None:
-    """Serve a calculator page and an HTTP API for a model.
+    """Serve a calculator page and an HTTP API for a model, or else for all the built-in ones.
 
     Parameters
     ----------
@@ -30,4 +31,5 @@ def serve(
     from cardiorisk.model.file import load_model
     from cardiorisk.server.running import serve as run_server
 
-    run_server(load_model(model).with_costs(costs), host, port, token, log)
+    loaded = load_model(model).with_costs(costs).without_tests(unavailable or [])
+    run_server(loaded, host, port, token, log)

@@ -1,6 +1,6 @@
 """Diagnostic tests, their prices, and the harm of a wrong diagnosis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Protocol
 
@@ -68,6 +68,21 @@ class Costs(Strict):
             for name, test in self.tests.items()
         }
         return {name: positions for name, positions in found.items() if positions}
+
+
+def without_tests(costs: Costs, names: Sequence[str], others: Iterable[str]) -> Costs:
+    """The costs, with these tests unavailable. Each is a field's test, or one of the `others`."""
+    known = [*dict.fromkeys([*others, *costs.tests, *(each.test for each in FIELDS.values())])]
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(
+            f"There is no test {quoted(unknown[0])}. The tests are {listed(known, most=30)}.",
+            option="unavailable",
+        )
+    closed = {
+        name: costs.tests.get(name, Test(cost=0)).model_copy(update={"available": False})
+        for name in names
+    }
+    return costs.model_copy(update={"tests": costs.tests | closed})
 
 
 def read_costs(path: str | Path | None, columns: Sequence[NamedColumn]) -> Costs:

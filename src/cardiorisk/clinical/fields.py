@@ -112,6 +112,10 @@ _ALL = (
         },
         captions=("none", "one (non-anginal pain)", "two (atypical)", "three (typical angina)"),
     ),
+    _yes_no(
+        "breathless", "Breathless on exertion", "history",
+        "dyspnoea dyspnea shortness_of_breath breathlessness sob",
+    ),
     Field(
         "resting_bp", "Resting systolic pressure", "history",
         "trestbps trestbp sysbp sbp bp restingbps restbp resting_blood_pressure blood_pressure "
@@ -189,6 +193,11 @@ _ALL = (
     _yes_no(
         "diabetes", "Diabetes", "history", "diabetic dm diabetes_mellitus diabetesstatus diab",
     ),
+    Field(
+        "diabetes_age", "Age when diabetes was diagnosed", "history",
+        "ageatdiabetesdiagnosis diabetesonsetage ageatdiabetesonset",
+        unit="years", possible=(0, 122), plausible=(0, 115), usual=(5, 90), exceeds=20,
+    ),
     _yes_no(
         "hypertension", "Hypertension", "history",
         "htn highbp high_blood_pressure prevalenthyp prevhyp hypertensive hpt",
@@ -202,16 +211,20 @@ _ALL = (
         "family_history", "Family history of heart disease", "history",
         "famhist famhx familyhistoryofcvd familyhistoryofcad",
     ),
+    _yes_no(
+        "known_coronary_disease", "Known coronary disease", "history",
+        "prevchd prevalentchd priorchd previouschd historyofchd knowncad priorcad historyofcad",
+    ),
+    _yes_no(
+        "known_heart_failure", "Known heart failure", "history",
+        "prevhf priorhf priorheartfailure previousheartfailure historyofheartfailure",
+    ),
     _yes_no("stroke", "Past stroke", "history", "prevalentstroke priorstroke"),
     _yes_no(
         "bp_treatment", "Treated for high pressure", "history",
         "bpmeds bp_medication antihypertensive",
     ),
     _yes_no("statin", "Takes a statin", "history", "statins statin_use on_statin"),
-    _yes_no(
-        "breathless", "Breathless on exertion", "history",
-        "dyspnoea dyspnea shortness_of_breath breathlessness sob",
-    ),
     Field(
         "race", "Race", "history", "ethnicity", categories=("black", "white", "other"),
         words={"black": "africanamerican blackorafricanamerican", "white": "caucasian"},
@@ -267,7 +280,7 @@ _ALL = (
     Field(
         "hba1c", "HbA1c", "blood", "a1c glycated_hemoglobin hemoglobin_a1c glycohemoglobin",
         unit="%", possible=(2, 26), plausible=(3, 20), usual=(4, 14), median=(4.5, 12),
-        other_units={"mmol/mol": 0.09148}, offsets={"mmol/mol": 2.152},
+        other_units={"mmol/mol": 1 / 10.929}, offsets={"mmol/mol": 2.15},
     ),
     Field(
         "egfr", "Estimated GFR", "blood", "gfr estimated_gfr glomerular_filtration_rate",

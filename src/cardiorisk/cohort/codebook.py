@@ -241,7 +241,9 @@ class Column(BaseModel):
         else:
             value = math.nan
         if not self.possible[0] <= value <= self.possible[1]:
-            raise Unreadable(f"expected {self.expected}{'' if typed_unit else self._unit_hint}")
+            raise Unreadable(
+                self._objection(number, unit_named(typed_unit) if typed_unit else None)
+            )
         if not field or typed_unit or self.plausible[0] <= value <= self.plausible[1]:
             return value, ""
         if number in _LIKELY_CODES:
@@ -250,6 +252,16 @@ class Column(BaseModel):
             )
         has_rival = self._unit_hint or self.scale != 1
         return value, f"is read as {self.show(value)}{self._unit_hint}" if has_rival else ""
+
+    def _objection(self, number: float, unit: str | None) -> str:
+        """What was expected, in the unit that was typed if there was one."""
+        units = [self.field.unit, *self.field.other_units] if self.field else []
+        if unit not in units:
+            return f"expected {self.expected}{self._unit_hint if unit is None else ''}"
+        low, high = self.plausible
+        likely = [each for each in units if low <= self._from_unit(number, each) <= high]
+        hint = f"; {number:g} would fit {listed(likely, last='or')}" if likely else ""
+        return f"expected {Column.of_field(self.name, unit=unit).expected}{hint}"
 
     @property
     def _unit_hint(self) -> str:

@@ -14,6 +14,7 @@ from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.patients import CellError, NewPatients, PatientReader
 from cardiorisk.cohort.records import Record, Records
 from cardiorisk.cohort.review import Review
+from cardiorisk.cohort.unused import given_fields, given_test_results
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.options import option
@@ -63,11 +64,12 @@ class Intake:
     ) -> None:
         self._reader, self._options, self._known = reader, options, known
         self._proven = dict(proven or {})
+        self.looks_for_test_results = False  # among a table's unused columns
         self._may_look_up = not options.as_is
         self._copy: KnownCopy | None = None
 
     def read_records(self, records: Sequence[Record]) -> NewPatients:
-        """Records hold nothing but fields, so a name that the model lacks is an error."""
+        """Records hold nothing but fields, so any other name that the model lacks is an error."""
         patients, matches = self._read(Records(records), len(records))
         if unknown := self._reader.unknown_names(matches):
             for row, record in enumerate(records):
@@ -118,6 +120,10 @@ class Intake:
         cells, matches = with_derived(reader, cells, matches)
         patients = reader.read(cells, matches, rows)
         review.report_to(patients)
+        if matches.unused and not by_likeness:
+            patients.unused = given_fields(cells, matches.unused)
+        elif matches.unused and self.looks_for_test_results:
+            patients.unused = given_test_results(cells, matches.unused)
         return patients, matches
 
     def _is_worth_looking_up(self, patients: NewPatients, matches: Matches) -> bool:
@@ -161,7 +167,7 @@ class Intake:
             raise InputError(
                 "None of the columns is one that the model uses: "
                 f"{listed(self._reader.names, most=20)}. "
-                "`cardiorisk describe --template FILE` writes a blank table to fill in."
+                "Name them so, or start from the model's blank table."
             )
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from cardiorisk.clinical.headers import (
     explained_codes,
     fields_listed_as,
     fields_named,
+    says_in_the_past,
     split_unit,
 )
 from cardiorisk.clinical.units import is_unit, unit_named
@@ -31,6 +33,7 @@ _AMBIGUOUS_ANGINA = (
 MOST_REMEMBERED = 256  # sets of headers; a server may be sent any number of them
 MOST_SPELLCHECKED = 200  # unused headers, since comparing each with every field is slow
 MISSPELLING_SIMILARITY = 0.85  # about one wrong letter in seven
+MOST_LETTERS_SLIPPED = 3  # with more, a whole word differs: `coronary_disease` is not the known one
 ANSWER = Column(name="answer", source="", kind="flag")
 
 
@@ -102,7 +105,11 @@ class Matcher:
             else:
                 unused.append(header)
         if by_likeness:
-            alike = self._alike([each for each in unused if each not in settled], found + answers)
+            candidates = [each for each in unused if each not in settled]
+            for match in _outdone_by_history(found, candidates):
+                found.remove(match)
+                unused.append(match.header)
+            alike = self._alike(candidates, found + answers)
             found += alike
             unused = [header for header in unused if header not in {each.header for each in alike}]
         plain = {each.position for each in found + answers if not _is_wholly_ambiguous(each.column)}
@@ -111,6 +118,14 @@ class Matcher:
             is_superseded = _is_wholly_ambiguous(each.column) and each.position in plain
             (matches.superseded if is_superseded else matches.columns).append(each)
         return matches
+
+    @cached_property
+    def _explained(self) -> dict[str, tuple[int, Column]]:
+        """The headers of the blank table that say more than a column's name."""
+        headers = (
+            (explained_header(each), at, each) for at, each in enumerate(self.codebook.columns)
+        )
+        return {header: (at, each) for header, at, each in headers if header != each.name}
 
     def _field_position(self, name: str) -> int:
         columns = enumerate(self.codebook.columns)
@@ -139,6 +154,11 @@ class Matcher:
     def _match_header(self, header: str, settled: Column | None) -> ColumnMatch | None:
         if settled and settled.is_field and (at := self._field_position(settled.name)) >= 0:
             return ColumnMatch(header, at, settled, "stated")
+        if header in self._explained:
+            at, own = self._explained[header]
+            unit = own.field.unit if own.field else ""
+            reading = Column.of_field(own.name, header, unit=unit) if own.field else own
+            return ColumnMatch(header, at, reading, "name")
         for same in (str.__eq__, lambda one, other: word(one) == word(other) != ""):
             for at, column in enumerate(self.codebook.columns):
                 if same(header, column.source) or same(header, column.name):
@@ -220,8 +240,31 @@ class Matcher:
             and (
                 close := get_close_matches(word(header), absent, n=1, cutoff=MISSPELLING_SIMILARITY)
             )
+            and abs(len(word(header)) - len(close[0])) <= MOST_LETTERS_SLIPPED
             and word(header).rstrip("0123456789") != close[0].rstrip("0123456789")
         }
+
+
+def explained_header(column: Column) -> str:
+    """A column's name with its unit or its choices, as in a blank table."""
+    unit = column.field.unit if column.field else column.unit
+    if column.name == "angina_criteria" and column.field:
+        return "chest_pain (none / non-anginal / atypical / typical)"
+    remark = " / ".join(column.choices) or unit
+    return f"{column.name} ({remark})" if remark else column.name
+
+
+def _outdone_by_history(found: list[ColumnMatch], others: list[str]) -> list[ColumnMatch]:
+    """Beside `prev_stroke`, a column `stroke` is what happened later."""
+    past = {field.name for each in others if says_in_the_past(each) for field in fields_named(each)}
+    return [
+        each
+        for each in found
+        if each.column.name in past
+        and each.column.choices == ["no", "yes"]
+        and each.basis != "stated"
+        and not says_in_the_past(each.header)
+    ]
 
 
 def _restated(trained: Column, stated: Column) -> Column:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiorisk.clinical.angina import ANGINA_QUESTIONS
-from cardiorisk.cohort.matching import ColumnMatch, Matcher, Matches
+from cardiorisk.clinical.headers import fields_named
+from cardiorisk.cohort.matching import MOST_SPELLCHECKED, ColumnMatch, Matcher, Matches
 from cardiorisk.cohort.records import AnyCells, ByRow, distinct_cells, interpret
 from cardiorisk.cohort.unit_choice import interpret_in_unit
+from cardiorisk.cohort.unused import unused_field
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.findings import Finding
 from cardiorisk.common.questions import Question, QuestionsError
@@ -23,6 +25,15 @@ class CellError(NamedTuple):
     column: str
     message: str
     expected: str = ""  # the end of the message, if one cell is at fault
+    needs: tuple[tuple[str, ...], ...] = ()  # sets of unknown columns, any of which would do
+
+
+class OtherRisks(NamedTuple):
+    """Another model's risks of the same patients, NaN where it has none."""
+
+    name: str
+    label: str
+    risks: np.ndarray
 
 
 @dataclass
@@ -34,6 +45,9 @@ class NewPatients:
     warnings: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     findings: list[Finding] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # their rows have errors too
+    # By field, the rows that give it although the model has no such column.
+    unused: dict[str, np.ndarray] = field(default_factory=dict)
+    beside: list[OtherRisks] = field(default_factory=list)
 
     @classmethod
     def joined(cls, blocks: Sequence["NewPatients"]) -> "NewPatients":
@@ -44,6 +58,10 @@ class NewPatients:
             whole.findings += block.findings
             whole.questions += [each for each in block.questions if each not in whole.questions]
             start += len(block.matrix)
+        whole.beside = [
+            each[0]._replace(risks=np.concatenate([other.risks for other in each]))
+            for each in zip(*(block.beside for block in blocks), strict=True)
+        ]
         return whole
 
     def part(self, start: int, stop: int) -> "NewPatients":
@@ -52,7 +70,12 @@ class NewPatients:
             self.matrix[start:stop],
             {row - start: self.errors[row] for row in rows if row in self.errors},
             {row - start: self.warnings[row] for row in rows if row in self.warnings},
+            unused={name: is_given[start:stop] for name, is_given in self.unused.items()},
+            beside=[each._replace(risks=each.risks[start:stop]) for each in self.beside],
         )
+
+    def unused_in(self, row: int) -> list[str]:
+        return [name for name, is_given in self.unused.items() if is_given[row]]
 
     def error(self, row: int) -> str:
         return " ".join(problem.message for problem in self.errors.get(row, ()))
@@ -91,16 +114,20 @@ class PatientReader(Matcher):
         return patients
 
     def unknown_names(self, matches: Matches) -> dict[str, CellError]:
-        """An error for each unused header."""
+        """An error for each unused header that is no field's name."""
         if not matches.unused:
             return {}
         hints = {header: f"Did you mean {name}?" for header, name in self.misspelt(matches).items()}
+        for header in matches.unused[:MOST_SPELLCHECKED]:
+            if alike := fields_named(header):
+                hints.setdefault(header, f"Did you mean {alike[0].name}?")
         fields = f"It uses {listed(self.names, most=20)}."
         return {
             name: CellError(
                 name, f"The model has no field {quoted(name)}. {hints.get(name, fields)}"
             )
             for name in matches.unused
+            if not unused_field(name)
         }
 
     def mark_empty(self, patients: NewPatients) -> None:

@@ -1,6 +1,6 @@
 """Small numerical tools that need NumPy alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,14 @@ def mask_patterns(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         keys = mask_keys(masks)
     _, first, index = np.unique(keys, return_index=True, return_inverse=True)
     return masks[first], index
+
+
+def rows_by_pattern(masks: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each distinct row of a boolean matrix, with the positions of the rows that are like it."""
+    if len(masks):
+        patterns, index = mask_patterns(masks)
+        order = np.argsort(index, kind="stable")
+        yield from zip(patterns, np.split(order, np.cumsum(np.bincount(index))[:-1]), strict=True)
 
 
 def expit(log_odds: Any) -> Any:

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cardiorisk.clinical.setting import Setting
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.methods.base import Method, refuse_unused_prior
 from cardiorisk.methods.cox import COX
-from cardiorisk.methods.published import baselines
 from cardiorisk.methods.recommended import RECOMMENDED
 from cardiorisk.methods.registry import DEFAULT, EVERY, normal_name, parse_method
 from cardiorisk.methods.training import TrainingSet
@@ -24,10 +22,12 @@ class MethodChoice:
 
 
 def choose_methods(
-    training: TrainingSet, setting: Setting, methods: str | None, save: str | None
+    training: TrainingSet, scores: list[Method], methods: str | None, save: str | None
 ) -> MethodChoice:
-    """`methods` holds names, or the sets `default` and `all`, with commas between."""
-    scores = baselines(training.fields, setting)
+    """`methods` holds names, or the sets `default` and `all`, with commas between.
+
+    `scores` are the published ones that suit the cohort.
+    """
     words = [normal_name(each) for each in ("default" if methods is None else methods).split(",")]
     additions = scores if training.follow_up is None else [COX, *scores]
     compared = _distinct(each for word in words if word for each in _expanded(word, additions))

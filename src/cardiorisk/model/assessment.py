@@ -2,34 +2,24 @@
 
 import math
 from collections import defaultdict
-from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from cardiorisk.clinical.guidelines import GUIDELINES, applicable
 from cardiorisk.cohort.patients import NewPatients
 from cardiorisk.common.numerics import expit
 from cardiorisk.common.privacy import SMALLEST_CELL
+from cardiorisk.model.guideline_scores import GuidelineScore, guideline_scores
 from cardiorisk.model.horizons import curve_times
 from cardiorisk.model.next_test import CandidateTest, candidate_tests
 from cardiorisk.model.scoring import RiskEngine
-from cardiorisk.predictors.base import Step, apply_steps
-from cardiorisk.predictors.guidelines import guideline_steps
 
-DECADE = 10  # a score that is tabled by decade of age is not stretched further than one
 NO_BETTER_THAN_CHANCE = (
     "This model was no better than chance in its own study, so this risk says nothing about the "
     "patient, and neither do its reasons. Do not act on it."
 )
-
-
-class GuidelineScore(TypedDict):
-    name: str
-    label: str
-    risk: float
 
 
 class RiskByTime(TypedDict):
@@ -40,20 +30,28 @@ class RiskByTime(TypedDict):
 class Assessment(TypedDict):
     """One patient's result, the same in Python, from the command and over HTTP."""
 
-    risk: Annotated[float, Field(description="The probability of `outcome`.")]
-    low: float | None
+    risk: Annotated[
+        float | None,
+        Field(description="The probability of `outcome`; null if an equation gives only a range."),
+    ]
+    low: Annotated[
+        float | None,
+        Field(description="With `high`: a 95% interval, or an equation's range over the unknown."),
+    ]
     high: float | None
     next_test: str | None
     error: None
+    model: str
     outcome: str
     missing: list[str]
+    unused: Annotated[list[str], Field(description="Given, but with no part in the risk.")]
     contributions: dict[str, float]
     warnings: list[str]
     beats_chance: Annotated[
         bool, Field(description="If false, neither the risk nor the contributions mean anything.")
     ]
     baseline: Annotated[
-        float, Field(description="With the contributions, it sums to the risk's log-odds.")
+        float | None, Field(description="With the contributions, it sums to the risk's log-odds.")
     ]
     values: Annotated[dict[str, str], Field(description="The known fields, as they were read.")]
     tests: list[CandidateTest]
@@ -78,14 +76,17 @@ class UnscoredRow(TypedDict):
     warnings: list[str]
 
 
-def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | UnscoredRow]:
+def assessments(
+    engine: RiskEngine, name: str, patients: NewPatients
+) -> list[Assessment | UnscoredRow]:
     X, columns, outcome = patients.matrix, engine.columns, engine.specification.codebook.outcome
     found = engine.predict(X, reasons=True)
     assert found.contributions is not None
     values, effects = X.tolist(), found.contributions.tolist()
     figures = np.column_stack([found.risk, found.low, found.high]).tolist()
     warnings, gaps_read = warnings_by_row(engine, patients), engine.pipeline.gaps_read(X)
-    tests, scores = candidate_tests(engine, X, found.log_odds), _guideline_scores(engine, X)
+    tests = candidate_tests(engine, X, found.log_odds)
+    scores = guideline_scores(engine.specification, X)
     names, beats_chance = [column.name for column in columns], engine.specification.beats_chance
     timing, over_time = engine.specification.codebook.timing, _risks_over_time(engine, X)
 
@@ -99,8 +100,10 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
             high=None if math.isnan(high) else high,
             next_test=next((each["test"] for each in tests[row] if each["net_value"] > 0), None),
             error=None,
+            model=name,
             outcome=outcome,
-            missing=[name for at, name in enumerate(names) if at not in known],
+            missing=[each for at, each in enumerate(names) if at not in known],
+            unused=patients.unused_in(row),
             contributions={names[at]: effects[row][at] for at in telling},
             warnings=warnings.get(row, []),
             beats_chance=beats_chance,
@@ -113,7 +116,7 @@ def assessments(engine: RiskEngine, patients: NewPatients) -> list[Assessment | 
         )
 
     return [
-        _unscored(patients.error(row), outcome) if row in patients.errors else assessment(row)
+        unscored(patients.error(row), outcome) if row in patients.errors else assessment(row)
         for row in range(len(X))
     ]
 
@@ -127,7 +130,7 @@ def _risks_over_time(engine: RiskEngine, X: np.ndarray) -> list[list[RiskByTime]
     ]
 
 
-def _unscored(error: str, outcome: str) -> UnscoredRow:
+def unscored(error: str, outcome: str) -> UnscoredRow:
     return UnscoredRow(
         risk=None,
         low=None,
@@ -171,25 +174,3 @@ def warnings_by_row(engine: RiskEngine, patients: NewPatients) -> dict[int, list
         for row, value in zip(rows.tolist(), values, strict=True):
             warnings[row].append(texts[value])
     return warnings
-
-
-@lru_cache(maxsize=32)
-def _guideline_steps(name: str, fields: tuple[str, ...]) -> list[Step]:
-    return guideline_steps(GUIDELINES[name], fields, np.zeros((0, len(fields))))
-
-
-def _guideline_scores(engine: RiskEngine, X: np.ndarray) -> dict[int, list[GuidelineScore]]:
-    scores: dict[int, list[GuidelineScore]] = defaultdict(list)
-    if engine.specification.meaning.is_future:  # the scores are of disease that is there today
-        return scores
-    fields = engine.specification.codebook.fields
-    for name in applicable(fields, engine.specification.setting):
-        score = GUIDELINES[name]
-        applies = ~np.isnan(X[:, [fields.index(each) for each in score.fields]]).any(axis=1)
-        if score.decades:
-            age = X[:, fields.index("age")]
-            applies &= (age >= score.decades[0] - DECADE) & (age < score.decades[-1] + DECADE)
-        risks = expit(apply_steps(_guideline_steps(name, fields), X[applies])[:, 0])
-        for row, risk in zip(np.flatnonzero(applies).tolist(), risks.tolist(), strict=True):
-            scores[row].append({"name": name, "label": score.label, "risk": risk})
-    return scores

@@ -15,16 +15,16 @@ from cardiorisk.common.time_steps import step_ends
 from cardiorisk.common.version import __version__
 from cardiorisk.metrics.grouping import SafeGrouping, is_few
 from cardiorisk.metrics.intervals import Figure
-from cardiorisk.model.format import from_json, to_json
-from cardiorisk.model.model import Model
+from cardiorisk.model.format import to_json
 from cardiorisk.model.specification import (
     CalibrationLine,
     ColumnProfile,
-    Origin,
-    Specification,
     StudiedIncidence,
+    TrainedSpecification,
+    Training,
 )
 from cardiorisk.model.threshold import Threshold
+from cardiorisk.model.trained import TrainedModel
 from cardiorisk.predictors.additive import Additive
 from cardiorisk.predictors.pipeline import Pipeline
 
@@ -43,11 +43,11 @@ class HeldOutResults(NamedTuple):
 
 def build_model(
     cohort: Cohort, name: str, pipeline: Pipeline, guide: Additive | None, held_out: HeldOutResults
-) -> Model:
+) -> TrainedModel:
     metrics, threshold, rule_out, line = held_out
     columns, X = cohort.codebook.columns, cohort.matrix
     weights = SafeGrouping.of(cohort).weights
-    origin = Origin(
+    origin = Training(
         name=cohort.name,
         population=cohort.population,
         setting=cohort.setting,
@@ -65,7 +65,7 @@ def build_model(
         threshold=threshold.risk,
         over_time=None if cohort.follow_up is None else _incidence(cohort.follow_up),
     )
-    specification = Specification(
+    specification = TrainedSpecification(
         made_by=f"cardiorisk {__version__}",
         method=name,
         codebook=cohort.codebook,
@@ -77,7 +77,7 @@ def build_model(
         held_out_line=line
         and CalibrationLine(intercept=line[0][0], slope=line[0][1], covariance=line[1]),
     )
-    model = Model(from_json(to_json(specification).encode()))
+    model = TrainedModel.from_json(to_json(specification).encode())
     rows = X[:: 1 + len(X) // ROWS_CHECKED]
     gap = np.abs(expit(model.log_odds(rows)) - pipeline.risk(rows)).max()
     if not gap < SAME_RISK:

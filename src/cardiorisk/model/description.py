@@ -1,11 +1,12 @@
 """A model in words and tables."""
 
 from dataclasses import asdict
-from typing import cast
+from typing import Any, cast
 
 from typing_extensions import TypedDict
 
 from cardiorisk.clinical.angina import ANGINA_QUESTIONS
+from cardiorisk.clinical.costs import HISTORY
 from cardiorisk.cohort.codebook import Column
 from cardiorisk.cohort.options import TimeUnit
 from cardiorisk.cohort.outcome_meaning import outcome_meaning
@@ -13,7 +14,7 @@ from cardiorisk.cohort.timing import by_time
 from cardiorisk.common.options import option
 from cardiorisk.model.horizons import longest_horizon
 from cardiorisk.model.scoring import RiskEngine
-from cardiorisk.model.specification import ColumnProfile, Specification
+from cardiorisk.model.specification import Specification, TrainedSpecification
 from cardiorisk.predictors.equation import Equation
 
 
@@ -57,11 +58,13 @@ class FieldDescription(TypedDict):
     questions: dict[str, str]
     test: str | None
     training_range: list[float] | None
+    hint: str  # how the model defines it, or the values that it is for
 
 
 class PricedTest(TypedDict):
     label: str
-    cost: float
+    cost: float | None  # None for an equation, whose guideline names no prices
+    can_be_advised: bool
 
 
 class RecalibrationDescription(TypedDict):
@@ -84,6 +87,7 @@ class TimingDescription(TypedDict):
 class ModelDescription(TypedDict):
     """A model, as `cardiorisk describe --json` gives it."""
 
+    name: str
     method: str
     outcome: str
     outcome_words: OutcomeWords
@@ -91,8 +95,9 @@ class ModelDescription(TypedDict):
     beats_chance: bool
     threshold: float
     setting: str  # the population statement
-    prevalence: float
-    training: TrainingDescription
+    prevalence: float | None
+    training: TrainingDescription | None
+    published: dict[str, Any] | None  # an equation's whole file, with its sources and terms of use
     holds_patient_rows: bool
     telling_gaps: list[str]  # the labels of the fields whose being missing moves its risks
     made_by: str
@@ -107,9 +112,15 @@ def words_for(description: str) -> OutcomeWords:
     return cast(OutcomeWords, asdict(outcome_meaning(description)))
 
 
-def population_statement(specification: Specification) -> str:
+def recalibrations_sentence(specification: Specification) -> str:
+    """With a space before it, or nothing."""
+    sources = [line.source for line in specification.recalibrations]
+    return f" Recalibrated to {', then to '.join(sources)}." if sources else ""
+
+
+def population_statement(specification: TrainedSpecification) -> str:
     """The patients that the risks hold for."""
-    origin, lines = specification.origin, specification.recalibrations
+    origin = specification.origin
     who = origin.population or f"patients of {origin.name}"
     had = f"{origin.prevalence:.0%} had the outcome"
     if (timing := specification.codebook.timing) and origin.over_time:
@@ -119,41 +130,33 @@ def population_statement(specification: Specification) -> str:
         text += " Its risks allow for a competing event."
     if not specification.beats_chance:
         text += " Among them it was no better than chance."
-    if lines:
-        text += f" Recalibrated to {', then to '.join(line.source for line in lines)}."
+    text += recalibrations_sentence(specification)
     if origin.as_is:
         as_is = option("as_is", True)
         text += f" Its training file was not repaired ({as_is}), so its risks may be wrong."
     return text
 
 
-def describe(engine: RiskEngine) -> ModelDescription:
-    specification, costs, origin = engine.specification, engine.costs, engine.specification.origin
-    tests = costs.columns_of(engine.columns)
-    test_of = {at: name for name, positions in tests.items() for at in positions}
-    training = origin.model_dump(include=set(TrainingDescription.__annotations__))
+def shared_description(specification: Specification, name: str) -> ModelDescription:
+    """What is said of every model. Each kind fills in the parts that are left empty here."""
     return ModelDescription(
+        name=name,
         method=specification.method,
         outcome=specification.codebook.outcome,
-        outcome_words=words_for(specification.codebook.outcome),
-        timing=_timing(specification),
+        outcome_words=cast(OutcomeWords, asdict(specification.meaning)),
+        timing=None,
         beats_chance=specification.beats_chance,
         threshold=specification.threshold.risk,
-        setting=population_statement(specification),
+        setting="",
         prevalence=specification.prevalence,
-        training=cast(TrainingDescription, training),
-        holds_patient_rows=engine.pipeline.holds_rows,
-        telling_gaps=[engine.columns[at].label for at in engine.pipeline.gap_columns],
+        training=None,
+        published=None,
+        holds_patient_rows=False,
+        telling_gaps=[],
         made_by=specification.made_by,
-        fields=[
-            _field(column, test_of.get(at), origin.profiles[at])
-            for at, column in enumerate(engine.columns)
-        ],
-        tests={
-            name: PricedTest(label=costs.tests[name].label, cost=costs.tests[name].cost)
-            for name in tests
-        },
-        currency=costs.currency,
+        fields=[],
+        tests={},
+        currency="",
         recalibrations=[
             RecalibrationDescription(
                 intercept=line.intercept,
@@ -165,11 +168,39 @@ def describe(engine: RiskEngine) -> ModelDescription:
             )
             for line in specification.recalibrations
         ],
-        equation=engine.pipeline.equation(engine.columns),
+        equation=None,
     )
 
 
-def _timing(specification: Specification) -> TimingDescription | None:
+def describe(engine: RiskEngine, name: str) -> ModelDescription:
+    specification, costs, origin = engine.specification, engine.costs, engine.specification.origin
+    tests = costs.columns_of(engine.columns)
+    test_of = {at: test for test, positions in tests.items() for at in positions}
+    training = origin.model_dump(include=set(TrainingDescription.__annotations__))
+    return shared_description(specification, name) | {
+        "timing": _timing(specification),
+        "setting": population_statement(specification),
+        "training": cast(TrainingDescription, training),
+        "holds_patient_rows": engine.pipeline.holds_rows,
+        "telling_gaps": [engine.columns[at].label for at in engine.pipeline.gap_columns],
+        "fields": [
+            _trained_field(column, test_of.get(at), origin.profiles[at].range)
+            for at, column in enumerate(engine.columns)
+        ],
+        "tests": {
+            test: PricedTest(
+                label=costs.tests[test].label,
+                cost=costs.tests[test].cost,
+                can_be_advised=bool(engine.planner) and test != HISTORY,
+            )
+            for test in tests
+        },
+        "currency": costs.currency,
+        "equation": engine.pipeline.equation(engine.columns),
+    }
+
+
+def _timing(specification: TrainedSpecification) -> TimingDescription | None:
     if (timing := specification.codebook.timing) is None:
         return None
     studied = specification.origin.over_time or timing
@@ -182,7 +213,17 @@ def _timing(specification: Specification) -> TimingDescription | None:
     )
 
 
-def _field(column: Column, test: str | None, profile: ColumnProfile) -> FieldDescription:
+def _trained_field(
+    column: Column, test: str | None, span: tuple[float, float] | None
+) -> FieldDescription:
+    """A plain column has no known unit or range, so that of its training patients is the guide."""
+    if span is None:
+        return field_description(column, test)
+    hint = "" if column.field else f"Nearly all training patients had {span[0]:g} to {span[1]:g}."
+    return field_description(column, test, hint) | {"training_range": list(span)}
+
+
+def field_description(column: Column, test: str | None, hint: str = "") -> FieldDescription:
     field = column.field
     return {
         "name": column.name,
@@ -198,20 +239,6 @@ def _field(column: Column, test: str | None, profile: ColumnProfile) -> FieldDes
         if field and field.name == "angina_criteria"
         else {},
         "test": test,
-        "training_range": list(profile.range) if profile.range else None,
+        "training_range": None,
+        "hint": hint,
     }
-
-
-def in_full(engine: RiskEngine) -> str:
-    specification = engine.specification
-    return "\n".join(
-        [
-            f"{specification.method}: the risk of {specification.meaning.name}",
-            population_statement(specification),
-            *engine.pipeline.printed(engine.columns),
-            *(
-                f"then the log-odds becomes {line.intercept:+.4f} + {line.slope:.4f} * log-odds"
-                for line in specification.recalibrations
-            ),
-        ]
-    )

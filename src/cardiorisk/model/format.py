@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from cardiorisk.common.documents import first_problem
 from cardiorisk.common.errors import InputError
 from cardiorisk.model.migration import MIGRATIONS, migrated
-from cardiorisk.model.specification import Specification
+from cardiorisk.model.published_specification import PublishedSpecification
+from cardiorisk.model.specification import Specification, TrainedSpecification
 
 FORMAT, VERSION = "cardiorisk-model", 1 + len(MIGRATIONS)
 MAX_BYTES = 2**27  # parsing takes several times a file's size in memory
@@ -46,7 +47,9 @@ def from_json(data: bytes, name: str = "The model") -> Specification:
             document["model"]
         ):
             raise InputError(f"{name} was edited or damaged: its checksum does not match.")
-        return Specification.model_validate(migrated(document["model"], version))
+        body = migrated(document["model"], version)
+        kind = PublishedSpecification if "equation" in body else TrainedSpecification
+        return kind.model_validate(body)
     except InputError:
         raise
     except ValidationError as error:

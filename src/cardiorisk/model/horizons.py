@@ -6,13 +6,13 @@ from cardiorisk.cohort.timing import time_text
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.options import option
 from cardiorisk.common.time_steps import round_times
-from cardiorisk.model.specification import Specification
+from cardiorisk.model.specification import TrainedSpecification
 from cardiorisk.predictors.pipeline import Pipeline
 
 MOST_LISTED_TIMES = 6  # in a patient's table of risks
 
 
-def longest_horizon(specification: Specification) -> float | None:
+def longest_horizon(specification: TrainedSpecification) -> float | None:
     """None if the model gives a risk at one horizon only, or has none."""
     incidence = Pipeline(specification.steps).incidence
     curves = [line.over_time for line in specification.recalibrations]
@@ -26,7 +26,7 @@ def listed_times(horizon: float, longest: float) -> np.ndarray:
     return np.union1d(round_times(longest, MOST_LISTED_TIMES), horizon)
 
 
-def curve_times(specification: Specification) -> np.ndarray:
+def curve_times(specification: TrainedSpecification) -> np.ndarray:
     """Times enough to draw a patient's risk by; none if the model has one horizon."""
     incidence, longest = Pipeline(specification.steps).incidence, longest_horizon(specification)
     if incidence is None or longest is None:
@@ -35,7 +35,7 @@ def curve_times(specification: Specification) -> np.ndarray:
     return np.unique([*bends, *listed_times(incidence.horizon, longest), longest])
 
 
-def at_horizon(specification: Specification, horizon: float) -> Specification:
+def at_horizon(specification: TrainedSpecification, horizon: float) -> TrainedSpecification:
     """The same model for the risk by another time. Raises `InputError` if it has none."""
     timing = specification.codebook.timing
     if timing and horizon == timing.horizon:
@@ -54,7 +54,7 @@ def at_horizon(specification: Specification, horizon: float) -> Specification:
     return moved.model_copy(update={"threshold": moved.threshold.at_prevalence(moved.prevalence)})
 
 
-def _check(specification: Specification, horizon: float) -> None:
+def _check(specification: TrainedSpecification, horizon: float) -> None:
     timing, longest = specification.codebook.timing, longest_horizon(specification)
     if timing is None:
         problem = f"needs a model from a study with {option('time')}. This one is of yes or no."

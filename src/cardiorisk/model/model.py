@@ -1,28 +1,30 @@
-"""A loaded model. It needs NumPy alone; pandas is imported only for tables."""
+"""What every model does, whether trained or published. Only tables need more than NumPy."""
 
-import warnings
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 
-from cardiorisk.clinical.costs import Costs, read_costs
+from cardiorisk.clinical.costs import Costs, read_costs, without_tests
 from cardiorisk.cohort.codebook import Codebook
 from cardiorisk.cohort.options import ReadingOptions
 from cardiorisk.cohort.patients import NewPatients, PatientReader
 from cardiorisk.cohort.records import Record, as_record
 from cardiorisk.common.errors import InputError
 from cardiorisk.common.files import write_files
+from cardiorisk.common.findings import Finding
 from cardiorisk.common.numerics import expit, logit
-from cardiorisk.model.assessment import NO_BETTER_THAN_CHANCE, Assessment, assessments
-from cardiorisk.model.description import ModelDescription, describe, in_full
+from cardiorisk.common.options import option
+from cardiorisk.model.assessment import Assessment, UnscoredRow
+from cardiorisk.model.description import ModelDescription
 from cardiorisk.model.format import to_json
-from cardiorisk.model.horizons import at_horizon, longest_horizon
-from cardiorisk.model.reading import new_intake
-from cardiorisk.model.scoring import RiskEngine
+from cardiorisk.model.reading import Reads, Screened, new_intake
+from cardiorisk.model.results import Results
 from cardiorisk.model.specification import Recalibration, Specification
 from cardiorisk.model.threshold import Threshold
+from cardiorisk.model.unusable import refuse_unusable_results
 from cardiorisk.tables.limits import MAX_UNPACKED
 
 if TYPE_CHECKING:
@@ -34,10 +36,11 @@ if TYPE_CHECKING:
 _NO_OPTIONS = ReadingOptions()
 
 
-class Model:
-    """Gives patients a risk, its interval, its reasons and the next test worth doing.
+class Model(ABC):
+    """Gives patients a risk, its reasons and the next test.
 
-    `load_model`, `study` and `recalibrate` make one. It can be pickled and copied.
+    `load_model`, `study` and `recalibrate` make one, which is a `TrainedModel` or a
+    `PublishedModel`. It can be pickled and copied.
 
     Parameters
     ----------
@@ -52,14 +55,31 @@ class Model:
         The predictors, in the order of a matrix of patients.
     path : Path or None
         The file that it was loaded from.
+    built_in : str
+        Its name, if it is a built-in model.
     """
 
+    is_published: ClassVar[bool] = False
+
     def __init__(self, specification: Specification, costs: Costs | None = None) -> None:
-        self.specification = specification
+        self.specification, self.local_costs = specification, costs
         self.columns = specification.codebook.columns
-        self.engine = RiskEngine(specification, costs)
         self.reader = PatientReader(specification.codebook)
         self.path: Path | None = None
+        self.built_in = ""
+
+    @property
+    def name(self) -> str:
+        """A built-in name, a study's folder or a file's name. A whole path could name a person."""
+        if self.built_in or self.path is None:
+            return self.built_in or self.specification.method
+        is_a_study = self.path.name == "model.cardiorisk" and self.path.parent.name
+        return self.path.parent.name if is_a_study else self.path.name
+
+    @property
+    @abstractmethod
+    def population(self) -> str:
+        """The patients that the risks hold for, in sentences."""
 
     @property
     def outcome(self) -> str:
@@ -67,8 +87,8 @@ class Model:
         return self.specification.codebook.outcome
 
     @property
-    def prevalence(self) -> float:
-        """The share with the outcome among the patients that the risks hold for."""
+    def prevalence(self) -> float | None:
+        """The share with the outcome among the patients that the risks hold for, if known."""
         return self.specification.prevalence
 
     @property
@@ -80,7 +100,7 @@ class Model:
     def rule_out(self) -> float:
         """The threshold that was set for 95% sensitivity in its study."""
         risk = self.specification.rule_out
-        return risk and float(expit(self.engine.recalibrate(logit(risk))))
+        return risk and float(expit(self.specification.recalibrate(logit(risk))))
 
     @property
     def horizon(self) -> float | None:
@@ -91,13 +111,14 @@ class Model:
     @property
     def longest_horizon(self) -> float | None:
         """The latest that `at_horizon` takes; None if the model has no other horizon."""
-        return longest_horizon(self.specification)
+        return None
 
     @property
     def holds_rows(self) -> bool:
         """Whether it embeds training patients' rows, so that its file needs protecting."""
-        return self.engine.pipeline.holds_rows
+        return False
 
+    @abstractmethod
     def risk(self, patient: Record) -> float:
         """One patient's risk and nothing else, which is the fastest way to get it.
 
@@ -114,18 +135,14 @@ class Model:
         Raises
         ------
         InputError
-            If a value cannot be read, or the model has no such field.
+            If a value cannot be read, or the model cannot use it. An equation also raises it for a
+            patient outside its population, and where it needs more to give one figure.
 
         Warns
         -----
         UserWarning
             If the model is no better than chance.
         """
-        if not self.specification.beats_chance:
-            warnings.warn(NO_BETTER_THAN_CHANCE, stacklevel=2)
-        patients = self.read_records([patient])
-        patients.raise_first_error()
-        return float(expit(self.engine.log_odds(patients.matrix)[0]))
 
     def assess(self, patient: Record) -> Assessment:
         """Everything about one patient.
@@ -142,7 +159,7 @@ class Model:
         """
         patients = self.read_records([patient])
         patients.raise_first_error()
-        return cast(Assessment, assessments(self.engine, patients)[0])
+        return cast(Assessment, self.assessments(patients)[0])
 
     def predict(
         self,
@@ -158,7 +175,7 @@ class Model:
         Parameters
         ----------
         patients : DataFrame, path, dict or list of dict
-            A table may have columns that the model does not use; a dictionary may not.
+            A table may have any other columns too; a dictionary may only have fields.
         codebook : path, optional
             A TOML file that explains columns and codes.
         drop : str or list of str, optional
@@ -173,18 +190,86 @@ class Model:
         -------
         DataFrame
             A row for each patient: `risk`, `low`, `high`, `next_test`, `missing` and `warnings`.
+            An equation adds `form`, `band` and its other outcomes.
         """
-        from cardiorisk.model import tables  # loads pandas
+        import pandas as pd
+
+        from cardiorisk.model import tables
 
         if errors not in ("raise", "mark"):
             raise InputError(f"errors is {errors!r}, not 'raise' or 'mark'.", option="errors")
         options = ReadingOptions.of(codebook=codebook, drop=drop)
-        read, index = tables.read_any(new_intake(self.reader, options), patients)
+        model, read = self.at_horizon(horizon)._read_any(patients, options)
         if errors == "raise":
             read.raise_first_error()
-        engine = self.at_horizon(horizon).engine
-        return tables.result_frame(engine, read, index, with_errors=errors == "mark")
+        index = patients.index if isinstance(patients, pd.DataFrame) else None
+        return tables.result_frame(model.results(read), read, index, errors == "mark")
 
+    def _read_any(self, given: Any, options: ReadingOptions) -> tuple["Model", NewPatients]:
+        import pandas as pd
+
+        from cardiorisk.model import tables
+
+        is_frame = isinstance(given, pd.DataFrame)
+        if is_frame and (records := tables.as_records(given)):
+            return self, self.intake(options).read_table(records)
+        if is_frame or isinstance(given, str | Path):
+            model, blocks = self.read_file(given, options)
+            return model, NewPatients.joined([patients for _, patients in blocks])
+        given = [given] if isinstance(given, Mapping | pd.Series) else given
+        if not isinstance(given, list | tuple):
+            raise InputError(
+                "Give patients as a DataFrame, a path, a dictionary or a list of them."
+            )
+        return self, self.read_records(given, options)
+
+    @abstractmethod
+    def assessments(self, patients: NewPatients) -> list[Assessment | UnscoredRow]:
+        """Everything about patients who have been read already.
+
+        Parameters
+        ----------
+        patients : NewPatients
+
+        Returns
+        -------
+        list of dict
+        """
+
+    @abstractmethod
+    def results(self, patients: NewPatients) -> Results:
+        """The columns of a table of results, for patients who have been read already.
+
+        Parameters
+        ----------
+        patients : NewPatients
+
+        Returns
+        -------
+        Results
+        """
+
+    def scored_csv(self, table: "Table", patients: NewPatients, header: bool) -> str:
+        """A block of a file with its results, each row naming the model that gave them.
+
+        Parameters
+        ----------
+        table : Table
+        patients : NewPatients
+        header : bool
+            Whether to begin with the columns' names.
+
+        Returns
+        -------
+        str
+        """
+        from cardiorisk.model.tables import scored_csv  # loads pandas
+
+        labels = {"risk_of": self.specification.meaning.name, "model": self.name}
+        labels["prevalence"] = f"{self.prevalence:.4g}" if self.prevalence else ""
+        return scored_csv(self.results(patients), labels, table, patients, header)
+
+    @abstractmethod
     def log_odds(self, X: np.ndarray) -> np.ndarray:
         """Score patients who have been read already.
 
@@ -196,13 +281,52 @@ class Model:
         Returns
         -------
         ndarray of shape (patients,)
+            NaN where an equation gives no single risk.
         """
-        return self.engine.log_odds(X)
+
+    def intake(self, options: ReadingOptions = _NO_OPTIONS) -> Reads:
+        """A reader of one source of patients, which marks those whom the model must refuse.
+
+        Parameters
+        ----------
+        options : ReadingOptions, optional
+
+        Returns
+        -------
+        Reads
+        """
+        intake = new_intake(self.reader, options)
+        # A study chose a trained model's columns, and other columns of a table are expected.
+        intake.looks_for_test_results = self.is_published
+        return Screened(intake, self._screen)
+
+    def _screen(self, patients: NewPatients) -> NewPatients:
+        refuse_unusable_results(patients, self.columns)
+        return patients
+
+    def suited_to(
+        self, table: "Table", options: ReadingOptions = _NO_OPTIONS
+    ) -> tuple["Model", list[Finding]]:
+        """The model that is to score a table: this one, unless nobody chose it.
+
+        Parameters
+        ----------
+        table : Table
+            Its first block.
+        options : ReadingOptions, optional
+
+        Returns
+        -------
+        model : Model
+        findings : list of Finding
+            Why it is another.
+        """
+        return self, []
 
     def read_records(
         self, records: Sequence[Record], options: ReadingOptions = _NO_OPTIONS
     ) -> NewPatients:
-        """Read records, in which a name that the model does not use is an error.
+        """Read records, in which a name that is no field is an error.
 
         Parameters
         ----------
@@ -214,7 +338,7 @@ class Model:
         NewPatients
             Their matrix, with each row's errors and warnings.
         """
-        return new_intake(self.reader, options).read_records([as_record(each) for each in records])
+        return self.intake(options).read_records([as_record(each) for each in records])
 
     def read_table(self, table: "Table", options: ReadingOptions = _NO_OPTIONS) -> NewPatients:
         """Read a whole table, which may have other columns too.
@@ -228,14 +352,14 @@ class Model:
         -------
         NewPatients
         """
-        return new_intake(self.reader, options).read_table(table)
+        return self.intake(options).read_table(table)
 
     def read_file(
         self,
         source: "TableSource",
         options: ReadingOptions = _NO_OPTIONS,
         most_bytes: int = MAX_UNPACKED,
-    ) -> Iterator[tuple["Table", NewPatients]]:
+    ) -> tuple["Model", Iterator[tuple["Table", NewPatients]]]:
         """Read a file block by block, so that it need not fit in memory.
 
         Parameters
@@ -247,13 +371,17 @@ class Model:
 
         Returns
         -------
-        iterator of (Table, NewPatients)
+        model : Model
+            As `suited_to` chooses it.
+        blocks : iterator of (Table, NewPatients)
         """
-        from cardiorisk.model.tables import read_in_blocks  # loads pandas
+        from cardiorisk.model.tables import blocks_of, read_in_blocks  # loads pandas
 
-        return read_in_blocks(new_intake(self.reader, options), source, options.sheet, most_bytes)
+        first, blocks = blocks_of(source, options.sheet, most_bytes)
+        model, findings = self.suited_to(first, options)
+        return model, read_in_blocks(model.intake(options), blocks, findings)
 
-    def with_costs(self, path: str | Path | None) -> "Model":
+    def with_costs(self, path: str | Path | None) -> Self:
         """Plan tests by local prices and harms.
 
         Parameters
@@ -269,9 +397,40 @@ class Model:
             return self
         return self._copy(self.specification, read_costs(path, self.columns))
 
+    def with_costs_of(self, other: "Model") -> Self:
+        """Take another model's local prices, harms and unavailable tests.
+
+        Parameters
+        ----------
+        other : Model
+
+        Returns
+        -------
+        Model
+        """
+        return self._copy(self.specification, other.local_costs)
+
+    def without_tests(self, names: str | Sequence[str]) -> Self:
+        """Advise none of these tests, since they cannot be done.
+
+        Parameters
+        ----------
+        names : str or list of str
+            Such as "ct_angiography". A text may hold several, with commas between.
+
+        Returns
+        -------
+        Model
+        """
+        words = ",".join([names] if isinstance(names, str) else names).split(",")
+        if not (tests := [each.strip() for each in words if each.strip()]):
+            return self
+        costs = without_tests(self.local_costs or Costs(), tests, self.describe()["tests"])
+        return self._copy(self.specification, costs)
+
     def recalibrated(
         self, line: Recalibration, local: Codebook | None = None, threshold: Threshold | None = None
-    ) -> "Model":
+    ) -> Self:
         """Pass the log-odds through a further line.
 
         Parameters
@@ -292,9 +451,10 @@ class Model:
             "threshold": threshold or old.threshold.at_prevalence(line.prevalence),
             "codebook": old.codebook.with_outcome_of(local) if local else old.codebook,
         }
-        return self._copy(old.model_copy(update=changes), self.engine.local_costs)
+        return self._copy(old.model_copy(update=changes), self.local_costs)
 
-    def at_horizon(self, horizon: float | None) -> "Model":
+    @abstractmethod
+    def at_horizon(self, horizon: float | None) -> Self:
         """Give a time-to-event model's risks by another time.
 
         Parameters
@@ -306,13 +466,8 @@ class Model:
         -------
         Model
         """
-        if horizon is None:
-            return self
-        moved = self._copy(at_horizon(self.specification, horizon), self.engine.local_costs)
-        moved.reader = self.reader
-        return moved
 
-    def at_prevalence(self, prevalence: float | None) -> "Model":
+    def at_prevalence(self, prevalence: float | None) -> Self:
         """Move the intercept to patients among whom the outcome is more or less common.
 
         Parameters
@@ -332,7 +487,13 @@ class Model:
                 "such as 0.15 for 15%.",
                 option="prevalence",
             )
-        moved = self.recalibrated(
+        if self.prevalence is None:
+            raise InputError(
+                f"{self.name} has no published prevalence to move from, so it cannot take "
+                f"{option('prevalence')}. Recalibrate it on local patients' outcomes instead.",
+                option="prevalence",
+            )
+        return self.recalibrated(
             Recalibration(
                 intercept=logit(prevalence) - logit(self.prevalence),
                 slope=1,
@@ -341,26 +502,23 @@ class Model:
                 source=f"a stated prevalence of {100 * prevalence:.3g}%",
             )
         )
-        # What these two have worked out holds at any prevalence.
-        moved.reader = self.reader
-        if moved.threshold == self.threshold:
-            moved.engine.planner = self.engine.planner
-        return moved
 
-    def _copy(self, specification: Specification, costs: Costs | None) -> "Model":
-        copy = Model(specification, costs)
-        copy.path = self.path
+    def _copy(self, specification: Specification, costs: Costs | None) -> Self:
+        copy = type(self)(specification, costs)
+        copy.path, copy.built_in = self.path, self.built_in
+        if copy.columns is self.columns:
+            copy.reader = self.reader  # with the headers that it has matched
         return copy
 
+    @abstractmethod
     def describe(self) -> ModelDescription:
-        """The fields, their units, the training population and the equation.
+        """The fields, their units, the population and the equation.
 
         Returns
         -------
         ModelDescription
             A dictionary, as `cardiorisk describe --json` gives it.
         """
-        return describe(self.engine)
 
     def to_json(self) -> str:
         """The model as its file holds it.
@@ -383,11 +541,23 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The planner's and the reader's caches are left behind.
-        return Model, (self.specification, self.engine.local_costs), {"path": self.path}
+        state = {"path": self.path, "built_in": self.built_in}
+        return type(self), (self.specification, self.local_costs), state
+
+    @abstractmethod
+    def _printed(self) -> list[str]:
+        """The arithmetic, before any recalibration."""
 
     def __str__(self) -> str:
-        return in_full(self.engine)
-
-    def __repr__(self) -> str:
-        method, origin = self.specification.method, self.specification.origin
-        return f"<Model {method}, from {origin.patients:,} patients of {origin.name}>"
+        specification = self.specification
+        return "\n".join(
+            [
+                f"{specification.method}: the risk of {specification.meaning.name}",
+                self.population,
+                *self._printed(),
+                *(
+                    f"then the log-odds becomes {line.intercept:+.4f} + {line.slope:.4f} * log-odds"
+                    for line in specification.recalibrations
+                ),
+            ]
+        )

@@ -8,7 +8,7 @@ import numpy as np
 from cardiorisk.clinical.costs import Costs
 from cardiorisk.common.numerics import Z, expit, logit
 from cardiorisk.model.planner import Planner
-from cardiorisk.model.specification import CalibrationLine, Specification
+from cardiorisk.model.specification import CalibrationLine, TrainedSpecification
 from cardiorisk.model.threshold import costs_at
 from cardiorisk.predictors.pipeline import Pipeline
 
@@ -27,7 +27,7 @@ class Predictions(NamedTuple):
 class RiskEngine:
     """The arithmetic of a model: its pipeline, then each recalibration."""
 
-    def __init__(self, specification: Specification, costs: Costs | None = None) -> None:
+    def __init__(self, specification: TrainedSpecification, costs: Costs | None = None) -> None:
         self.specification, self.local_costs = specification, costs
         self.columns = specification.codebook.columns
         self.pipeline = Pipeline(specification.steps)
@@ -38,9 +38,16 @@ class RiskEngine:
 
     @cached_property
     def planner(self) -> Planner | None:
-        """None if tests cannot be weighed, as when the risks that they would move mean nothing."""
+        """None if tests cannot be weighed, as when the risks that they would move mean nothing.
+
+        It weighs a test against a wrong diagnosis, which a future event does not have.
+        """
         guide = self.pipeline.additive or self.specification.guide
-        if guide is None or not self.specification.beats_chance:
+        if (
+            guide is None
+            or not self.specification.beats_chance
+            or self.specification.meaning.is_future
+        ):
             return None
         return Planner(guide, self.columns, self.costs)
 
@@ -50,12 +57,7 @@ class RiskEngine:
         return float(self.log_odds(np.full((1, len(self.columns)), np.nan))[0])
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
-        return self.recalibrate(self.pipeline.log_odds(X))
-
-    def recalibrate(self, log_odds: np.ndarray) -> np.ndarray:
-        for line in self.specification.recalibrations:
-            log_odds = line.intercept + line.slope * log_odds
-        return log_odds
+        return self.specification.recalibrate(self.pipeline.log_odds(X))
 
     def log_odds_over_time(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         """A column for each time, of a model that has a longest horizon."""

@@ -57,22 +57,28 @@ class InterceptsOverTime(IncidenceCurve):
 
 
 class Origin(StoredData):
-    """The patients that a model was trained on."""
+    """The patients that a model comes from. Of a published equation's, no more is known."""
 
     name: str
     population: str
     setting: Setting
-    patients: int
-    events: int
-    prevalence: Share
-    sites: int
-    as_is: bool
-    digest: str  # of the whole table
-    public_rows: list[int]  # the UCI patients among them, by position in `uci`
-    profiles: list[ColumnProfile]
-    held_out: dict[str, dict[str, float | None]]  # cross-validated figures
+    prevalence: Share | None
+    digest: str = ""  # of the whole table
+    public_rows: list[int] = []  # the UCI patients among them, by position in `uci`
+    held_out: dict[str, dict[str, float | None]] = {}  # cross-validated figures
     threshold: float | None = None  # at which those were taken, if that is on record
     over_time: StudiedIncidence | None = None  # of a time-to-event outcome
+
+
+class Training(Origin):
+    """The patients that a model was trained on."""
+
+    prevalence: Share
+    patients: int
+    events: int
+    sites: int
+    as_is: bool
+    profiles: list[ColumnProfile]
 
 
 class CalibrationLine(StoredData):
@@ -123,37 +129,25 @@ class Recalibration(CalibrationLine):
 
 
 class Specification(StoredData):
-    """A whole prediction model, as plain data."""
+    """What every model has, as plain data."""
 
     made_by: str
     method: str
     codebook: Codebook
     origin: Origin
-    steps: list[AnyStep]
-    rule_out: Annotated[float, Field(ge=0, le=1)]  # the risk with 95% held-out sensitivity
+    # The risk with 95% held-out sensitivity, or 0 if there is none.
+    rule_out: Annotated[float, Field(ge=0, le=1)] = 0
     threshold: Threshold = Field(default_factory=Threshold)  # after any recalibrations
-    # For a method other than `recommended`: an additive model that says how far each test moves
-    # a risk, and the held-out calibration line, from which its intervals come.
-    guide: Additive | None = None
-    held_out_line: CalibrationLine | None = None
     recalibrations: list[Recalibration] = Field(default_factory=list)
 
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
-        names = [column.name for column in self.codebook.columns]
-        require(names and len(set(names)) == len(names), "columns are absent or repeated")
-        require(len(self.origin.profiles) == len(names), "there is not one profile per column")
-        check_steps(self.steps, len(names))
-        if self.guide:
-            self.guide.check(len(names))
-        if incidence := Pipeline(self.steps).incidence:
-            timing = self.codebook.timing
-            require(timing and timing.horizon == incidence.horizon, "the horizons disagree")
-        return self
+    def recalibrate(self, log_odds: np.ndarray) -> np.ndarray:
+        for line in self.recalibrations:
+            log_odds = line.intercept + line.slope * log_odds
+        return log_odds
 
     @property
-    def prevalence(self) -> float:
-        """The share with the outcome among the patients that the risks hold for."""
+    def prevalence(self) -> float | None:
+        """The share with the outcome among the patients that the risks hold for, if known."""
         if self.recalibrations:
             return self.recalibrations[-1].prevalence
         curve, timing = self.origin.over_time, self.codebook.timing
@@ -172,6 +166,11 @@ class Specification(StoredData):
         return next(each for each in reversed(settings) if each)
 
     @property
+    def labels(self) -> dict[str, str]:
+        """Of everything that a message may name."""
+        return {column.name: column.label for column in self.codebook.columns}
+
+    @property
     def meaning(self) -> OutcomeMeaning:
         return outcome_meaning(self.codebook.outcome)
 
@@ -181,6 +180,30 @@ class Specification(StoredData):
         figures = self.origin.held_out
         low = figures.get(discrimination_metric(figures), {}).get("low")
         return low is None or low > CHANCE
+
+
+class TrainedSpecification(Specification):
+    """A whole model that a study has fitted."""
+
+    origin: Training
+    steps: list[AnyStep]
+    # For a method other than `recommended`: an additive model that says how far each test moves
+    # a risk, and the held-out calibration line, from which its intervals come.
+    guide: Additive | None = None
+    held_out_line: CalibrationLine | None = None
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        names = [column.name for column in self.codebook.columns]
+        require(names and len(set(names)) == len(names), "columns are absent or repeated")
+        require(len(self.origin.profiles) == len(names), "there is not one profile per column")
+        check_steps(self.steps, len(names))
+        if self.guide:
+            self.guide.check(len(names))
+        if incidence := Pipeline(self.steps).incidence:
+            timing = self.codebook.timing
+            require(timing and timing.horizon == incidence.horizon, "the horizons disagree")
+        return self
 
 
 def discrimination_metric(figures: Mapping[str, Mapping[str, object]]) -> str:

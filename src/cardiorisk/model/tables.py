@@ -1,8 +1,8 @@
 """Tables of patients in, and tables of risks out."""
 
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,58 +10,45 @@ from pandas.api.internals import create_dataframe_from_blocks
 
 from cardiorisk.audit.loading import resolve
 from cardiorisk.cohort.codebook import Column
-from cardiorisk.cohort.intake import Intake
-from cardiorisk.cohort.outcome_meaning import outcome_meaning
+from cardiorisk.cohort.matching import explained_header
 from cardiorisk.cohort.patients import NewPatients
-from cardiorisk.cohort.records import MOST_LISTED_ROWS, Records, as_record
+from cardiorisk.cohort.records import MOST_LISTED_ROWS, Records
 from cardiorisk.common.errors import InputError
-from cardiorisk.common.numerics import mask_patterns
-from cardiorisk.model.assessment import warnings_by_row
-from cardiorisk.model.scoring import RiskEngine
+from cardiorisk.common.findings import Finding
+from cardiorisk.model.reading import Reads
+from cardiorisk.model.results import Results
 from cardiorisk.tables.export import csv_line, csv_text
 from cardiorisk.tables.formats import TableSource, read_blocks
 from cardiorisk.tables.limits import MAX_UNPACKED
 from cardiorisk.tables.table import Table
 
-_COLUMNS = pd.Index(["risk", "low", "high", "next_test", "missing", "warnings", "error"])
-_WITHOUT_ERROR = _COLUMNS[:-1]
+BYTE_ORDER_MARK = "\ufeff"  # without it, Excel misreads every letter that is not ASCII
+
+
+def blocks_of(
+    source: TableSource, sheet: str | None = None, most_bytes: int = MAX_UNPACKED
+) -> tuple[Table, Iterator[Table]]:
+    """A table's first block, and then all of them. A pipe cannot be read twice."""
+    blocks = (each for each in read_blocks(resolve(source), sheet, most_bytes) if len(each.frame))
+    if (first := next(blocks, None)) is None:
+        raise InputError("The table has no rows of data.")
+    return first, chain([first], blocks)
 
 
 def read_in_blocks(
-    intake: Intake, source: TableSource, sheet: str | None = None, most_bytes: int = MAX_UNPACKED
+    intake: Reads, blocks: Iterable[Table], lead: list[Finding]
 ) -> Iterator[tuple[Table, NewPatients]]:
-    """Each block of a table with its patients. A finding comes only with the first that has it."""
-    reported, rows = set[str](), 0
-    for table in read_blocks(resolve(source), sheet, most_bytes):
-        if len(table.frame):
-            rows += len(table.frame)
-            patients = intake.read_table(table)
-            patients.findings = [each for each in patients.findings if each.code not in reported]
-            reported |= {each.code for each in patients.findings}
-            yield table, patients
-    if not rows:
-        raise InputError("The table has no rows of data.")
+    """Each block with its patients. A finding comes only with the first that has it."""
+    reported = set[str]()
+    for table in blocks:
+        patients = intake.read_table(table)
+        findings = [*lead, *patients.findings]
+        patients.findings = [each for each in findings if each.code not in reported]
+        reported |= {each.code for each in patients.findings}
+        yield table, patients
 
 
-def read_any(intake: Intake, given: Any) -> tuple[NewPatients, pd.Index | None]:
-    """Whatever `Model.predict` takes, and its index if it has one."""
-    if isinstance(given, pd.DataFrame):
-        if records := _as_records(given):
-            return intake.read_table(records), given.index
-        return _read_whole(intake, given), given.index
-    if isinstance(given, str | Path):
-        return _read_whole(intake, given), None
-    given = [given] if isinstance(given, Mapping | pd.Series) else given
-    if not isinstance(given, list | tuple):
-        raise InputError("Give patients as a DataFrame, a path, a dictionary or a list of them.")
-    return intake.read_records([as_record(each) for each in given]), None
-
-
-def _read_whole(intake: Intake, source: TableSource) -> NewPatients:
-    return NewPatients.joined([patients for _, patients in read_in_blocks(intake, source)])
-
-
-def _as_records(frame: pd.DataFrame) -> Records | None:
+def as_records(frame: pd.DataFrame) -> Records | None:
     """A short frame's cells, which are quicker to take out together than a column at a time."""
     headers = [str(header) for header in frame.columns.tolist()]
     if not 0 < len(frame) <= MOST_LISTED_ROWS or len(set(map(str.casefold, headers))) < len(
@@ -72,62 +59,60 @@ def _as_records(frame: pd.DataFrame) -> Records | None:
     return Records([dict(zip(headers, row, strict=True)) for row in rows])
 
 
-def _result_columns(engine: RiskEngine, patients: NewPatients) -> list[np.ndarray]:
-    """The arrays of `_COLUMNS`."""
-    X, names = patients.matrix, np.array([column.name for column in engine.columns], dtype=object)
-    found, gaps = engine.predict(X), np.isnan(X)
-    next_test, missing, warnings, errors = np.full((4, len(X)), "", dtype=object)
-    if gaps.any():
-        distinct, pattern = mask_patterns(gaps)
-        missing = np.array(["; ".join(names[each]) for each in distinct], dtype=object)[pattern]
-        if planner := engine.planner:
-            next_test = np.array([*planner.tests, ""], dtype=object)[
-                planner.best(X, found.log_odds)
-            ]
-    for row, texts in warnings_by_row(engine, patients).items():
-        warnings[row] = " ".join(texts)
-    columns = [found.risk, found.low, found.high, next_test, missing, warnings]
-    if bad := list(patients.errors):
-        errors[bad] = [patients.error(row) for row in bad]
-        for column in columns:
-            column[bad] = "" if column.dtype == object else np.nan
-    return [*columns, errors]
+@lru_cache(maxsize=32)
+def _headers(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
 
 
 def result_frame(
-    engine: RiskEngine, patients: NewPatients, index: pd.Index | None, with_errors: bool
+    results: Results, patients: NewPatients, index: pd.Index | None, with_errors: bool
 ) -> pd.DataFrame:
-    headers = _COLUMNS if with_errors else _WITHOUT_ERROR
-    columns = _result_columns(engine, patients)[: len(headers)]
+    columns = results.columns(patients, with_errors)
+    arrays = list(columns.values())
     # pandas' usual constructor would take three times as long as predicting for one patient.
     blocks = [
-        (np.array(columns[:3]), np.arange(3)),
-        (np.array(columns[3:]), np.arange(3, len(columns))),
+        (np.array([arrays[at] for at in places]), np.array(places))
+        for is_text in (False, True)
+        for places in [[at for at, each in enumerate(arrays) if (each.dtype == object) == is_text]]
     ]
     index = pd.RangeIndex(len(patients.matrix)) if index is None else index
-    frame = create_dataframe_from_blocks(blocks, index, headers.view())
+    frame = create_dataframe_from_blocks(blocks, index, _headers(tuple(columns)).view())
     if patients.findings:
         frame.attrs["findings"] = [finding.message for finding in patients.findings]
     return frame
 
 
-def scored_csv(engine: RiskEngine, table: Table, patients: NewPatients, header: bool) -> str:
-    """A block's own columns, then its results. The interval is rounded outward."""
-    results = dict(zip(_COLUMNS, _result_columns(engine, patients), strict=True))
-    results["low"] = np.floor(results["low"] * 1e4) / 1e4
-    results["high"] = np.ceil(results["high"] * 1e4) / 1e4
-    outcome = outcome_meaning(engine.specification.codebook.outcome).name
-    results["risk_of"] = np.array([outcome, ""], dtype=object)[np.isnan(results["risk"]) * 1]
+def scored_csv(
+    results: Results, labels: dict[str, str], table: Table, patients: NewPatients, header: bool
+) -> str:
+    """A block's own columns, then its results, with `labels` in each row that was scored.
+
+    The interval is rounded outward.
+    """
+    columns = results.columns(patients, with_errors=True)
+    columns["low"] = np.floor(columns["low"] * 1e4) / 1e4
+    columns["high"] = np.ceil(columns["high"] * 1e4) / 1e4
+    is_refused = np.zeros(len(patients.matrix), dtype=int)
+    is_refused[list(patients.errors)] = 1
+    further = {name: columns.pop(name) for name in results.further}
+    columns |= {
+        name: np.array([text, ""], dtype=object)[is_refused] for name, text in labels.items()
+    }
     own = table.frame.copy(deep=False)
-    for name in results:
+    for name in columns | further:
         if name in own:
             free = f"{name}_input"
             while free in own:
                 free += "_input"
             own = own.rename(columns={name: free})
-    return csv_text(own.assign(**results), header=header)
+    return csv_text(own.assign(**columns | further), header=header)
 
 
 def blank_csv(columns: list[Column]) -> str:
-    """A table to fill in."""
+    """A table for a program to fill in."""
     return csv_line(column.name for column in columns)
+
+
+def explained_blank_csv(columns: list[Column]) -> str:
+    """A table for a person to fill in, with each column's unit or choices in its header."""
+    return BYTE_ORDER_MARK + csv_line(explained_header(column) for column in columns)

@@ -8,8 +8,9 @@ from pydantic import Field
 from cardiorisk.clinical.costs import Costs
 from cardiorisk.predictors.base import StoredData
 
-# "stated" by the user; implied by the "harms" of a costs file; "even", which is 0.5; "prevalence".
-ThresholdRule = Literal["stated", "harms", "even", "prevalence"]
+# "stated" by the user; implied by the "harms" of a costs file; "even", which is 0.5; "prevalence";
+# or the edge of a guideline's "band".
+ThresholdRule = Literal["stated", "harms", "even", "prevalence", "band"]
 EVEN = 0.5
 ABOUT_EVEN_FROM = 0.4  # an outcome of this prevalence is about as common as not
 
@@ -23,9 +24,9 @@ class Threshold(StoredData):
         """Whether it is the user's own judgement of harms, which no new population changes."""
         return self.rule in ("stated", "harms")
 
-    def at_prevalence(self, prevalence: float) -> "Threshold":
+    def at_prevalence(self, prevalence: float | None) -> "Threshold":
         """A threshold that was the prevalence follows it; any other stays."""
-        return _at_prevalence(prevalence) if self.rule == "prevalence" else self
+        return _at_prevalence(prevalence) if prevalence and self.rule == "prevalence" else self
 
 
 def choose_threshold(

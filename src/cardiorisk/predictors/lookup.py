@@ -1,4 +1,4 @@
-"""A published score as a table of log-odds."""
+"""A published score as a table of log-odds, as model files of format 1 hold one."""
 
 from typing import Literal
 

@@ -25,6 +25,7 @@ from cardiorisk.predictors.incidence import Incidence
 from cardiorisk.predictors.lookup import Lookup
 from cardiorisk.predictors.neighbours import Kernel, LocalBayes, Vote
 from cardiorisk.predictors.network import Layers
+from cardiorisk.predictors.published import Published
 from cardiorisk.predictors.shapley import shapley_values
 from cardiorisk.predictors.stack import Stack
 from cardiorisk.predictors.trees import Trees
@@ -43,6 +44,7 @@ AnyStep = Annotated[
     | Layers
     | LocalBayes
     | Lookup
+    | Published
     | Select
     | Stack
     | Trees
@@ -122,7 +124,7 @@ class Pipeline:
         """
         before: Step | None = None
         for step in self.steps:
-            if isinstance(step, Lookup):
+            if isinstance(step, Lookup | Published):
                 break
             is_projection = isinstance(step, Affine) and step.bias.size > 1
             if step.parameter_count and not is_projection:

@@ -60,6 +60,7 @@ def threshold_sentence(results: Results) -> str:
         "stated": "as was specified",
         "harms": "as follows from the specified harms of a missed and a false diagnosis",
         "even": "the default",
+        "band": "the edge of a band in the equation's guideline",
         "prevalence": f"the outcome's {share_noun(results)} where the model was fitted, since at "
         "50% it would be expected to miss most cases. It was not tuned on the patients' outcomes",
     }[protocol["threshold_rule"]]
@@ -164,7 +165,8 @@ def horizons_sentence(timing: "TimingDescription") -> str:
 
 def own_study_sentence(about: "ModelDescription") -> str:
     """A saved model's held-out figures. Accuracy means nothing without its threshold."""
-    training = about["training"]
+    if (training := about["training"]) is None:
+        return ""
     figures, threshold = training["held_out"], training["threshold"]
     shown = [
         f"{METRICS[name]} {figure(figures[name], name)}"

@@ -5,50 +5,37 @@ from collections.abc import AsyncIterator
 from concurrent.futures import BrokenExecutor
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
-from importlib.resources import files
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
-from jinja2 import Environment, StrictUndefined
 from starlette.requests import ClientDisconnect
 
-from cardiorisk.common.options import as_flag, options_spelt
+from cardiorisk.common.errors import InputError
 from cardiorisk.common.version import __version__
 from cardiorisk.common.wording import listed
 from cardiorisk.common.workers import helper_process
 from cardiorisk.model.assessment import Assessment
 from cardiorisk.model.description import ModelDescription
 from cardiorisk.model.model import Model
-from cardiorisk.model.tables import blank_csv
+from cardiorisk.model.published.assessment import PublishedAssessment
+from cardiorisk.model.tables import explained_blank_csv
 from cardiorisk.report.wording import NOT_A_DEVICE
 from cardiorisk.server import schema, scoring
+from cardiorisk.server.calculator import calculator_page, page_file
+from cardiorisk.server.choice import Choice
 from cardiorisk.server.guard import Guard
-from cardiorisk.server.scoring import Handler, Reply, RiskQuery
+from cardiorisk.server.scoring import Handler, ModelQuery, Reply, RiskQuery
 
 SMALL_BYTES = 8192  # a larger body is scored in another process, so that it stalls no one
 LARGE_AT_ONCE = 3  # further large bodies wait unread, which bounds memory
 SECONDS_TO_SEND = 120  # so that a stalled upload gives up its place
+WhichModel = Annotated[ModelQuery, Query()]
 QueryParameters = Annotated[RiskQuery, Query()]
+AnyAssessment = PublishedAssessment | Assessment
 REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"model": schema.Refusal, "description": "The body is past a limit."},
     422: {"model": schema.Refusal, "description": "Bad input; `loc` ends in the field."},
 }
-
-
-def _page_file(name: str) -> str:
-    return (files("cardiorisk.server") / "page" / name).read_text(encoding="utf-8")
-
-
-def _page(about: ModelDescription) -> str:
-    groups = [
-        {"label": about["tests"][test]["label"] if test else "Other details", "test": test}
-        | {"fields": [each for each in about["fields"] if each["test"] == test]}
-        for test in (*about["tests"], None)
-    ]
-    environment = Environment(autoescape=True, undefined=StrictUndefined)
-    return environment.from_string(_page_file("index.html")).render(
-        model=about, groups=groups, notice=NOT_A_DEVICE, most_mb=scoring.MAX_FILE_BYTES // 2**20
-    )
 
 
 async def _static(text: str, kind: str, _: Request) -> Response:
@@ -58,16 +45,15 @@ async def _static(text: str, kind: str, _: Request) -> Response:
 class _Scoring:
     """Reads a body up to its limit, and scores it here if small and in a helper if not."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, choice: Choice) -> None:
+        self.choice = choice
         self._helper: Any = None
         self._room = asyncio.Semaphore(LARGE_AT_ONCE)
 
     async def reply(
         self, request: Request, handler: Handler, query: RiskQuery, limit: int
     ) -> Response:
-        reply = await self._reply(request, handler, query, limit)
-        return Response(reply.body, reply.status, reply.headers)
+        return _response(await self._reply(request, handler, query, limit))
 
     async def _reply(
         self, request: Request, handler: Handler, query: RiskQuery, limit: int
@@ -84,7 +70,7 @@ class _Scoring:
                 if body is None:
                     return _too_large(limit)
                 if is_small:
-                    return scoring.answer(self.model, handler, query, body)
+                    return scoring.answer(self.choice, handler, query, body)
                 return await self._in_helper(handler, query, body)
         except (ClientDisconnect, TimeoutError):
             return scoring.refusal((["body"], "The body did not arrive whole."), status=408)
@@ -102,8 +88,8 @@ class _Scoring:
         try:
             if self._helper is None:
                 self._helper = helper_process(scoring.__name__)
-                self._helper.submit(scoring.keep_model, self.model)
-            job = self._helper.submit(scoring.answer_with_kept_model, handler, query, body)
+                self._helper.submit(scoring.keep_models, self.choice)
+            job = self._helper.submit(scoring.answer_with_kept_models, handler, query, body)
             return await asyncio.wrap_future(job)
         except BrokenExecutor:
             self._helper = None
@@ -114,6 +100,14 @@ class _Scoring:
             self._helper.shutdown(kill_workers=True)
 
 
+def _response(reply: Reply) -> Response:
+    return Response(reply.body, reply.status, reply.headers)
+
+
+async def _no_such_model(_: Request, error: Exception) -> Response:
+    return _response(scoring.refusal((["query", "model"], str(error))))
+
+
 def _too_large(limit: int) -> Reply:
     return scoring.refusal(
         (["body"], f"The limit for this body is {limit // 2**20} MB."), status=413
@@ -122,15 +116,8 @@ def _too_large(limit: int) -> Reply:
 
 def create_app(model: Model, token: str | None = None) -> FastAPI:
     """The page and API for a model, as an ASGI application."""
-    with options_spelt(as_flag):
-        about: ModelDescription = model.describe()
-    work = _Scoring(model)
-    pages = {
-        "/": (_page(about), "text/html"),
-        "/page.js": (_page_file("page.js"), "text/javascript"),
-        "/page.css": (_page_file("page.css"), "text/css"),
-        "/template.csv": (blank_csv(model.columns), "text/csv"),
-    }
+    choice = Choice(model)
+    work = _Scoring(choice)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -141,16 +128,17 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
     app = FastAPI(
         title="cardiorisk",
         version=__version__,
-        description=f"The risk of {about['outcome_words']['name']}. {NOT_A_DEVICE}",
+        description=f"The risk of {model.specification.meaning.name}. {NOT_A_DEVICE}",
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
     )
     app.add_middleware(Guard, token=token)
+    app.add_exception_handler(InputError, _no_such_model)
 
     @app.post(
         "/predict",
-        response_model=Assessment | list[Assessment],
+        response_model=AnyAssessment | list[AnyAssessment],
         responses=REFUSALS,
         openapi_extra=schema.patients_body(model),
     )
@@ -174,15 +162,26 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
         return await work.reply(request, scoring.summarise_json, query, scoring.MAX_JSON_BYTES)
 
     @app.get("/model")
-    async def describe() -> ModelDescription:
-        """The model's fields, units and training population."""
-        return about
+    async def describe(query: WhichModel) -> ModelDescription:
+        """The model's fields, units and population."""
+        return choice.description(query.model)
+
+    @app.get("/template.csv", response_class=Response)
+    async def template(query: WhichModel) -> Response:
+        """A blank table, with each column's unit or choices in its header."""
+        blank = explained_blank_csv(choice.model(query.model).columns)
+        return Response(blank, media_type="text/csv")
+
+    @app.get("/", include_in_schema=False)
+    async def calculator(query: WhichModel) -> Response:
+        return Response(calculator_page(choice, query.model), media_type="text/html")
 
     @app.get("/health")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
-    for path, (text, kind) in pages.items():
-        app.add_route(path, partial(_static, text, kind))
+    for name in ("page.js", "form.js", "result.js", "upload.js", "page.css"):
+        kind = "text/css" if name.endswith(".css") else "text/javascript"
+        app.add_route(f"/{name}", partial(_static, page_file(name), kind))
 
     return app

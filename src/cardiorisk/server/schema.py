@@ -26,13 +26,15 @@ def patients_body(model: Model) -> dict[str, Any]:
             value = {"type": "string", "enum": column.choices}
         elif column.field:
             kind = "integer" if column.field.whole else "number"
-            value = {"type": kind, "minimum": column.possible[0], "maximum": column.possible[1]}
+            value = {"type": kind, "minimum": column.plausible[0], "maximum": column.plausible[1]}
         about = {"title": column.label, "description": f"Expected: {column.expected}."}
         properties[column.name] = about | {"anyOf": [value, {"type": "null"}]}
     patient = {
         "type": "object",
         "description": "Leave out, or send null for, what was not measured. The command line's "
-        'other names and forms work too, such as "chest_pain": "typical" or "5.2 mmol/L".',
+        'other names and forms work too, such as "chest_pain": "typical" or "5.2 mmol/L". '
+        "A rarer number than these bounds allow is taken if its unit is typed after it. These are "
+        "the fields of the server's own model; GET /model lists another's.",
         "properties": properties,
         "minProperties": 1,
     }

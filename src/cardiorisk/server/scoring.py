@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, cast
 from pydantic import BaseModel, Field
 
 from cardiorisk.common.errors import InputError
-from cardiorisk.common.options import as_flag, options_spelt
-from cardiorisk.model.assessment import Assessment, assessments
+from cardiorisk.common.options import options_spelt
+from cardiorisk.model.assessment import Assessment
 from cardiorisk.model.model import Model
-from cardiorisk.model.tables import scored_csv
 from cardiorisk.report.patient import form_errors, summarise
+from cardiorisk.server.choice import Choice, as_parameter
 
 # These limits bound the memory and time that one request can take.
 MAX_JSON_BYTES = 8 * 2**20
@@ -23,15 +23,23 @@ MAX_FILE_ROWS = 1_000_000
 MOST_PROBLEMS = 100
 # Findings travel in a header, and proxies refuse long ones.
 MOST_FINDINGS, LONGEST_FINDING = 8, 500
+MOST_FAILED_ROWS, LONGEST_FAILURE = 10, 240
 
 
-class RiskQuery(BaseModel):
+class ModelQuery(BaseModel):
+    model: str | None = Field(
+        None, description="A built-in model's name, if the server was started with no model."
+    )
+
+
+class RiskQuery(ModelQuery):
     prevalence: float | None = Field(
         None, gt=0, lt=1, description="The local share with the outcome, as a fraction."
     )
     horizon: float | None = Field(
         None, gt=0, description="For a time-to-event model: the time by which the risk holds."
     )
+    unavailable: str = Field("", description="Tests that cannot be done, with commas between.")
 
 
 class Reply(NamedTuple):
@@ -41,22 +49,27 @@ class Reply(NamedTuple):
 
 
 Handler = Callable[[Model, bytes], Reply]
-_kept: list[Model] = []  # a helper process gets its model once, not with every request
+_kept: list[Choice] = []  # a helper process gets its models once, not with every request
 
 
-def keep_model(model: Model) -> None:
-    _kept[:] = [model]
+def keep_models(choice: Choice) -> None:
+    _kept[:] = [choice]
 
 
-def answer(model: Model, handler: Handler, query: RiskQuery, body: bytes) -> Reply:
-    with options_spelt(as_flag):
+def answer(choice: Choice, handler: Handler, query: RiskQuery, body: bytes) -> Reply:
+    with options_spelt(as_parameter):
         try:
+            model = choice.model(query.model, query.unavailable)
             return handler(model.at_horizon(query.horizon).at_prevalence(query.prevalence), body)
         except InputError as error:
-            return refusal((["body"], str(error)))
+            return refusal((_place(error), str(error)))
 
 
-def answer_with_kept_model(handler: Handler, query: RiskQuery, body: bytes) -> Reply:
+def _place(error: InputError) -> list[Any]:
+    return ["query", error.option] if error.option in RiskQuery.model_fields else ["body"]
+
+
+def answer_with_kept_models(handler: Handler, query: RiskQuery, body: bytes) -> Reply:
     return answer(_kept[0], handler, query, body)
 
 
@@ -96,7 +109,7 @@ def summarise_json(model: Model, body: bytes) -> Reply:
     patients = model.read_records([_parsed(body)])
     if patients.errors:
         return json_reply(form_errors(patients.errors[0], model), 422)
-    return json_reply(summarise(cast(Assessment, assessments(model.engine, patients)[0]), model))
+    return json_reply(summarise(cast(Assessment, model.assessments(patients)[0]), model))
 
 
 def score_json(model: Model, body: bytes) -> Reply:
@@ -128,27 +141,35 @@ def _score_records(model: Model, given: Any) -> Reply:
                 for problem in patients.errors[row]
             )
         )
-    items = assessments(model.engine, patients) if records else []
+    items = model.assessments(patients) if records else []
     return json_reply(items[0] if is_one else items)
 
 
 def score_file(model: Model, body: bytes) -> Reply:
-    text, rows, errors, notes = io.StringIO(), 0, 0, []
-    try:
-        for table, patients in model.read_file(body, most_bytes=MAX_UNPACKED_BYTES):
-            if rows + len(table.frame) > MAX_FILE_ROWS:
-                limit = f"The limit is {MAX_FILE_ROWS:,} rows; `cardiorisk predict` has none."
-                return refusal((["body"], limit), status=413)
-            text.write(scored_csv(model.engine, table, patients, header=not rows))
-            rows, errors = rows + len(table.frame), errors + len(patients.errors)
-            notes += [finding.message[:LONGEST_FINDING] for finding in patients.findings]
-    except InputError as error:
-        return refusal((["body"], str(error)))
+    text, rows, errors = io.StringIO(), 0, 0
+    notes: list[str] = []
+    failed: list[str] = []
+    model, blocks = model.read_file(body, most_bytes=MAX_UNPACKED_BYTES)
+    for table, patients in blocks:
+        if rows + len(table.frame) > MAX_FILE_ROWS:
+            limit = f"The limit is {MAX_FILE_ROWS:,} rows. Split the file."
+            return refusal((["body"], limit), status=413)
+        text.write(model.scored_csv(table, patients, header=not rows))
+        notes += [finding.message[:LONGEST_FINDING] for finding in patients.findings]
+        notes += [each.question[:LONGEST_FINDING] for each in patients.questions]
+        failed += [
+            f"Row {rows + row + 1}: {patients.error(row)}"[:LONGEST_FAILURE]
+            for row in sorted(patients.errors)[: MOST_FAILED_ROWS - len(failed)]
+        ]
+        rows, errors = rows + len(table.frame), errors + len(patients.errors)
     headers = {
         "Content-Type": "text/csv; charset=utf-8",
         "Content-Disposition": 'attachment; filename="risks.csv"',
         "X-Rows": str(rows),
         "X-Rows-Not-Scored": str(errors),
-        "X-Findings": json.dumps(notes[:MOST_FINDINGS]),  # escaped to ASCII on one line
+        # JSON escapes these to ASCII on one line.
+        "X-Model": json.dumps(model.name),
+        "X-Findings": json.dumps(notes[:MOST_FINDINGS]),
+        "X-Failed-Rows": json.dumps(failed),
     }
     return Reply(200, text.getvalue().encode(errors="replace"), headers)

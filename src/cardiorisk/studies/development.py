@@ -10,6 +10,7 @@ from cardiorisk.common.progress import progress_bar
 from cardiorisk.common.records import plain
 from cardiorisk.common.workers import Runner
 from cardiorisk.methods.choice import choose_methods
+from cardiorisk.methods.published import baselines
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.intervals import undefined
 from cardiorisk.metrics.summary import all_metrics
@@ -98,7 +99,8 @@ def _compare_methods(
     cohort: Cohort, config: StudyConfig, run: Runner, progress: bool
 ) -> StudyContext:
     training = TrainingSet.of(cohort, config.fit_options)
-    choice = choose_methods(training, cohort.setting, config.methods, config.save)
+    scores = baselines(training, cohort.setting, cohort.codebook)
+    choice = choose_methods(training, scores, config.methods, config.save)
     costs = _costs(cohort, config)
     plan = stratified_folds(training, config.folds, config.repeats)
     savable = {method.name: method for method in choice.savable}

@@ -27,6 +27,12 @@ from cardiorisk.metrics.heldout import HeldOut
 from cardiorisk.model.model import Model
 from cardiorisk.model.reading import new_intake
 from cardiorisk.resampling.plans import SplitPlan
+from cardiorisk.studies.external_equation import (
+    forms_used,
+    model_to_judge,
+    only_those_with_a_risk,
+    without_outcomes,
+)
 from cardiorisk.studies.external_timing import (
     at_cohorts_horizon,
     differing_competition,
@@ -60,10 +66,14 @@ def scored_cohort(data: CohortSource, model: Model, options: ReadingOptions) -> 
     if isinstance(data, Cohort):
         refuse_options(replace(options, drop=[], codebook=None), ALREADY_READ)
         cohort, table, rows = replace(data), Table(data.X), np.arange(len(data.y))
+        model, choice = model_to_judge(model, table, options, cohort)
         proven = {name: Column.of_field(name) for name in data.codebook.fields if name}
     else:
         table = open_table(data, options.sheet)
         cohort = _audited(table, data, model, options)
+        model, choice = model_to_judge(model, table, options, cohort)
+        cohort = _audited(table, data, model, options) if choice else cohort
+        table = without_outcomes(table, cohort) if model.is_published else table
         rows, proven = cohort.rows, _proven_columns(cohort, table)
         table = table if cohort.codebook.public else _without_missing_codes(table, cohort)
     model = at_cohorts_horizon(model, cohort)
@@ -77,8 +87,13 @@ def scored_cohort(data: CohortSource, model: Model, options: ReadingOptions) -> 
         matches = model.reader.match(tuple(table.frame), proven).columns
         if questions := list(reversed_codes(model, table, matches, X, cohort.y.to_numpy())):
             raise QuestionsError(questions)
+    log_odds = model.log_odds(X)
+    has_risk = ~np.isnan(log_odds)
+    if not has_risk.all():
+        cohort = only_those_with_a_risk(cohort, model, X, has_risk)
+        X, rows, log_odds = X[has_risk], rows[has_risk], log_odds[has_risk]
     held = SplitPlan.all_as_test(len(cohort.y)).held_out(TrainingSet.of(cohort))
-    held.risks[model.specification.method] = expit(model.log_odds(X))
+    held.risks[model.specification.method] = expit(log_odds)
     whole = patients
     if options.drop or options.keep:
         whole = new_intake(model.reader, replace(options, drop=[], keep=[]), proven).read_table(
@@ -87,9 +102,11 @@ def scored_cohort(data: CohortSource, model: Model, options: ReadingOptions) -> 
     digest = table_digest(whole.matrix[rows])
     made = {"public-patients", "recoded", *(each.code for each in cohort.findings)}
     cohort.findings = [
+        *choice,
         *_overlap(cohort, digest, model),
         *_other_outcome(cohort, model),
         *cohort.findings,
+        *forms_used(model, X),
         *(each for each in patients.findings if each.code not in made),
         *(() if "impossible-value" in made else _unread(patients, rows)),
     ]
@@ -106,10 +123,10 @@ def _audited(table: Table, data: TableSource, model: Model, options: ReadingOpti
             return _audited(table, data, model, replace(options, drop=[*options.drop, *times]))
         more = model.read_table(table, options).questions
         raise QuestionsError([*error.questions, *more]) from None
-    # The model uses its own columns whatever the audit thinks of them, so none is "left out".
+    # A trained model uses its own columns whatever the audit thinks of them, so none is "left out".
     used = {each.header for each in model.reader.match(tuple(table.frame), {}).columns}
     left_out = used & set(cohort.codebook.dropped) - set(dropped_columns(table, options.drop))
-    if not left_out or options.keep:
+    if not left_out or options.keep or model.is_published:
         return cohort
     return audit_table(table, data, replace(options, trust=[*options.trust, *sorted(left_out)]))
 

@@ -10,6 +10,7 @@ from cardiorisk.common.numerics import expit, logit
 from cardiorisk.common.time_steps import shareable_end, step_ends
 from cardiorisk.model.model import Model
 from cardiorisk.model.specification import InterceptsOverTime
+from cardiorisk.model.trained import TrainedModel
 
 MOST_ROWS = 20_000  # enough for a mean risk
 DECIMALS = 9  # so that a converted time at the horizon is still exactly there
@@ -26,6 +27,7 @@ def intercepts_over_time(
     local, timing = cohort.follow_up, model.specification.codebook.timing
     if (longest := model.longest_horizon) is None or local is None or timing is None:
         return None
+    assert isinstance(model, TrainedModel)
     horizon = timing.horizon
     in_models_unit = np.round(local.time * (horizon / local.horizon), DECIMALS)
     follow_up = replace(local, time=in_models_unit, horizon=horizon)

@@ -15,7 +15,6 @@ from cardiorisk.metrics.classification import Classification
 from cardiorisk.metrics.curves import roc_and_precision
 from cardiorisk.metrics.intervals import Figure
 from cardiorisk.metrics.summary import all_metrics
-from cardiorisk.model.file import BUILT_IN
 from cardiorisk.model.model import Model
 from cardiorisk.model.threshold import Threshold
 from cardiorisk.resampling.plans import SplitPlan
@@ -45,8 +44,8 @@ def run_validation(
             f"{cohort.patients}. A report on fewer would describe each of them."
         )
     (name, risk), training = next(iter(held.risks.items())), TrainingSet.of(cohort)
-    for score in baselines(training.fields, cohort.setting):
-        if score.name != name and training.outcome.kind in score.outcomes:
+    for score in baselines(training, cohort.setting, cohort.codebook):
+        if score.name != name:
             held.risks[score.name] = score.fit(training).pipeline.risk(cohort.matrix)
     plan, metrics = SplitPlan.all_as_test(len(risk)), all_metrics(held, risk, threshold.risk)
     found = verdict(metrics, model.specification.origin)
@@ -77,21 +76,13 @@ def run_validation(
 
 
 def _model_name(model: Model) -> str:
-    if model.path is None:
-        return "a model in memory"
-    return "the built-in file" if model.path == BUILT_IN else _model_argument(model)
-
-
-def _model_argument(model: Model) -> str:
-    """A study's folder, or a file's name. A whole path could name a person."""
-    if model.path is None:
-        return "MODEL"
-    is_a_study = model.path.name == "model.cardiorisk"
-    return model.path.parent.name if is_a_study and model.path.parent.name else model.path.name
+    if model.built_in:
+        return "the built-in models"
+    return model.name if model.path else "a model in memory"
 
 
 def _advice(cohort: Cohort, model: Model, options: ReadingOptions) -> str:
-    chosen = {} if model.path == BUILT_IN else {"model": _model_argument(model)}
+    chosen = {"model": model.name if model.built_in or model.path else "MODEL"}
     given = cohort.options | options.given() | chosen | {"out": "local.cardiorisk"}
     return command_line("recalibrate", cohort.name, given)
 

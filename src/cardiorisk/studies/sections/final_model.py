@@ -9,7 +9,7 @@ from cardiorisk.methods.training import TrainingSet
 from cardiorisk.metrics.calibration import calibration_line
 from cardiorisk.metrics.rule_out import rule_out_threshold
 from cardiorisk.model.building import HeldOutResults, build_model
-from cardiorisk.model.model import Model
+from cardiorisk.model.trained import TrainedModel
 from cardiorisk.predictors.additive import Additive
 from cardiorisk.studies.context import Analysis, StudyContext
 
@@ -23,11 +23,11 @@ def _fit(method: Method, training: TrainingSet) -> tuple[FittedMethod, Additive 
     return method.fit(training), fit_additive(training) if needs_guide else None
 
 
-def final_model(study: StudyContext) -> Analysis[Model]:
+def final_model(study: StudyContext) -> Analysis[TrainedModel]:
     name = study.saved.name
     risk = study.held.risks[name]
 
-    def build(results: list[tuple[FittedMethod, Additive | None]]) -> Model:
+    def build(results: list[tuple[FittedMethod, Additive | None]]) -> TrainedModel:
         fitted, guide = results[0]
         has_errors = fitted.pipeline.has_standard_errors
         line = None if has_errors else calibration_line(study.held, logit(risk))

@@ -116,7 +116,7 @@ def ordering_policies(study: StudyContext) -> Analysis[list[PolicyFigures]]:
     """Cost and accuracy with no test, all tests, the best fixed panels and the adaptive policy."""
     X, tests = study.training.sample.X, _paid_tests(study.columns, study.costs)
     complete = ~np.isnan(X[:, [at for each in tests.values() for at in each]]).any(axis=1)
-    if study.training.follow_up is not None or not tests or complete.sum() < FEWEST_PATIENTS:
+    if study.cohort.outcome.is_future or not tests or complete.sum() < FEWEST_PATIENTS:
         return Analysis.known([])
     tasks: list[Task] = []
     tried = []

@@ -1,0 +1,119 @@
+"""A published equation as a `Model`."""
+
+from typing import Self
+
+import numpy as np
+
+from cardiorisk.clinical.equations.estimates import estimate, single, with_assumptions
+from cardiorisk.clinical.equations.formulas import Values
+from cardiorisk.clinical.equations.population import Objection, refusals
+from cardiorisk.clinical.equations.printing import equation_lines
+from cardiorisk.cohort.patients import CellError, NewPatients
+from cardiorisk.cohort.records import Record, as_record
+from cardiorisk.common.errors import InputError
+from cardiorisk.common.numerics import logit
+from cardiorisk.common.options import option
+from cardiorisk.common.risk_wording import span_text
+from cardiorisk.common.wording import listed
+from cardiorisk.model.assessment import Assessment, UnscoredRow
+from cardiorisk.model.description import ModelDescription
+from cardiorisk.model.model import Model
+from cardiorisk.model.published.assessment import Assessor
+from cardiorisk.model.published.cautions import warnings_by_row
+from cardiorisk.model.published.description import describe, population_statement
+from cardiorisk.model.published.scoring import Scored
+from cardiorisk.model.published_specification import PublishedSpecification
+from cardiorisk.model.results import Results, names_by_row
+
+
+class PublishedModel(Model):
+    """It invents no input and no interval, and refuses a patient outside its population."""
+
+    specification: PublishedSpecification
+    is_published = True
+
+    @property
+    def population(self) -> str:
+        return population_statement(self.specification)
+
+    def _scored(self, X: np.ndarray) -> Scored:
+        tests = self.local_costs.tests if self.local_costs else {}
+        return Scored(self.specification, X, [name for name in tests if not tests[name].available])
+
+    def _screen(self, patients: NewPatients) -> NewPatients:
+        """A row that could not be read may only seem to lack an input, so it is told no more."""
+        patients, equation = super()._screen(patients), self.specification.equation
+        X, unread = with_assumptions(equation, patients.matrix), set(patients.errors)
+        for objection in refusals(equation, X, estimate(equation, X)):
+            values = Values(equation, X)[objection.input] if objection.input else np.zeros(len(X))
+            for row in set(objection.rows.tolist()) - unread:
+                patients.errors[row].append(self._error(objection, float(values[row])))
+        return patients
+
+    def _error(self, objection: Objection, value: float) -> CellError:
+        name, reason = objection.input, objection.reason
+        if not name:
+            first = objection.needs[0][0] if objection.needs else ""
+            return CellError(first, reason, needs=objection.needs)
+        shown = next((each.show(value) for each in self.columns if each.name == name), f"{value:g}")
+        return CellError(name, f"{name} is {shown}: {reason}.", reason)
+
+    def risk(self, patient: Record) -> float:
+        # The plain intake, since no other model's figure is wanted.
+        patients = Model.intake(self).read_records([as_record(patient)])
+        patients.raise_first_error()
+        scored = self._scored(patients.matrix)
+        if np.isnan(scored.risk[0]):
+            unknown = np.array(self.reader.names)[scored.is_wanted[0]].tolist()
+            raise InputError(
+                f"The risk is a range, {span_text(*scored.ends[0])}, since not all of "
+                f"{listed(unknown, most=12)} are known. Give them, or call `assess`.",
+                column=unknown[0],
+            )
+        return float(scored.risk[0])
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        """Where the first form gives only a range, a later one that gives a figure is used."""
+        equation = self.specification.equation
+        X = with_assumptions(equation, X)
+        found = estimate(equation, X, ranges=False)
+        log_odds = self.specification.recalibrate(logit(found.ends[:, 0]))
+        for objection in refusals(equation, X, found, ranges=False):
+            log_odds[objection.rows] = np.nan
+        return log_odds
+
+    def assessments(self, patients: NewPatients) -> list[Assessment | UnscoredRow]:
+        return Assessor(self._scored(patients.matrix), self.name, patients).assessments()
+
+    def results(self, patients: NewPatients) -> Results:
+        scored = self._scored(patients.matrix)
+        low, high = np.where(np.isnan(scored.risk), scored.ends.T, np.nan)
+        no_tests = np.full(len(low), "", dtype=object)
+        return Results(
+            scored.risk,
+            low,
+            high,
+            scored.adviser.next_tests if scored.adviser else no_tests,
+            names_by_row(self.reader.names, scored.is_wanted),
+            warnings_by_row(scored, patients.warnings),
+            {"form": scored.form_label, "band": scored.band}
+            | {f"risk_{name}": single(ends) for name, ends in scored.further.items()}
+            | {f"risk_by_{each.name}": each.risks.copy() for each in patients.beside},
+        )
+
+    def at_horizon(self, horizon: float | None) -> Self:
+        if horizon is None:
+            return self
+        raise InputError(
+            f"{self.name} gives the risk of {self.outcome}, and takes no {option('horizon')}.",
+            option="horizon",
+        )
+
+    def describe(self) -> ModelDescription:
+        return describe(self.specification, self.name)
+
+    def _printed(self) -> list[str]:
+        return equation_lines(self.specification.equation)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.specification.method}, published: {self.specification.origin.name}>"
