@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import cardiorisk as cr
+from cardiorisk.audit.crowding import is_one_outcome_crowded
 from cardiorisk.common.questions import QuestionsError
 
 
@@ -36,3 +37,8 @@ def test_a_balanced_study_of_cases_and_controls_keeps_every_row():
     for rng in leaky.generators(5, 40):
         table = leaky.clean_cohort(rng, prevalence=0.5)
         assert len(cr.load(table).y) == len(cr.load(table, trust_rows=True).y)
+
+
+def test_few_real_rows_of_many_columns_are_not_crowded():
+    rng = np.random.default_rng(1)
+    assert not is_one_outcome_crowded([rng.normal(size=(rows, 10)) for rows in (55, 400)])

@@ -18,8 +18,10 @@ CROWDED_AUROC, CROWDED_Z = 0.72, 5.0
 def is_one_outcome_crowded(groups: list[np.ndarray]) -> bool:
     """Given the measurements of each outcome's rows, whether those of one lie in clumps."""
     groups = [np.unique(each, axis=0) for each in groups]  # copies are repeats
-    if min(map(len, groups)) < FEWEST_ROWS:
+    if (size := min(map(len, groups))) < FEWEST_ROWS:
         return False
+    # Distances depend on how many rows there are, so both outcomes get as many.
+    groups = [np.random.default_rng(0).permutation(each)[:size] for each in groups]
     is_spread = np.all([_largest_piles(each) <= MOST_AT_ONE_VALUE for each in groups], axis=0)
     if is_spread.sum() < FEWEST_COLUMNS:
         return False
