@@ -78,6 +78,21 @@ def test_risks_are_near_the_truth_at_any_horizon_and_intervals_cover(fit, compet
     assert 0.9 < np.mean(covered) < 0.998
 
 
+def test_many_columns_bring_an_interaction_only_where_there_is_one():
+    rng, errors = np.random.default_rng(0), []
+    for product in (0, 0, 0, 0.4):
+        X = rng.normal(size=(4000, 10))
+        hazard = 0.08 * np.exp(X[:, :4] @ [0.6, -0.5, 0.4, 0.2] + product * X[:, 0] * X[:, 1])
+        time, leaving = rng.exponential(1 / hazard), rng.exponential(12, 4000)
+        model = fitted(
+            fit_additive, X, FollowUp(np.minimum(time, leaving), (time < leaving) * 1, 5)
+        )
+        pairs = model.event.score.part_columns.T[10:].tolist()
+        assert {tuple(each) for each in pairs} == ({(0, 1)} if product else set())
+        errors.append(np.abs(expit(model.apply(X))[:, 0] + np.expm1(-5 * hazard)).mean())
+    assert np.mean(errors[:3]) < 0.02
+
+
 def test_curves_follow_a_bend_that_cox_cannot():
     cohort = followed(4000, bend=0.8)
     X, truth = matrix(cohort), cohort.true_risk()

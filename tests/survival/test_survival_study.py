@@ -1,6 +1,7 @@
 """A time-to-event outcome through the study, the model file, and everything that uses the model."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -172,7 +173,9 @@ def test_the_printed_equation_gives_the_risk(method):
 def test_no_time_of_a_patient_is_shared(study):
     shared = json.dumps(study.results) + study.model.to_json()
     times = COHORT.table["years"]
-    assert not [each for each in times[times.round(3) != times] if f"[{each}," in shared]
+    curves = [json.loads(each) for each in re.findall(r'"times": ?(\[.*?\])', shared)]
+    assert len(curves) > 6
+    assert not set(np.concatenate(curves)) & set(times[times.round(2) != times])
     hazard = study.model.engine.pipeline.incidence.event
     events = np.sort(times[COHORT.table["status"] == 1])
     assert not {1, 2, 3, 4} & set(

@@ -144,7 +144,7 @@ class _Fitting:
         self.sample, self.link, self.expectations = sample, link, expectations
         self.has_gaps = np.isnan(sample.X).any()
         bases = column_bases(sample, expectations)
-        self.prior = initial_prior(sample, bases, expectations)
+        self.prior = initial_prior(sample, bases, expectations, link.bending)
         self.sites = site_indicators(sample)
         ramps = centred_ramps(bases + whole_ramps(bases) if seeks_interactions else bases, sample)
         self._set_model(_main_effects(ramps, link.intercept, self.prior.mean))
@@ -205,7 +205,7 @@ class _Fitting:
     def add_interactions(self) -> bool:
         """Add the interactions that pass the score test, and say whether any did."""
         residuals = self.link.residuals(self._scores() + self.offset)
-        pairs = significant_pairs(self.model, self.sample, residuals)
+        pairs = significant_pairs(self.model, self.sample, residuals, self.link.threshold_margin)
         if len(pairs):
             terms = len(self.model.coefficients)
             self.coefficients = np.insert(self.coefficients, terms, np.zeros(len(pairs)))

@@ -11,16 +11,19 @@ from cardiorisk.predictors.additive import Additive, Ramps
 INTERACTIONS_FROM = 1500  # patients; fewer have little power to find one
 INTERACTION_ROUNDS = 6  # each costs a refit
 INTERACTIONS_PER_ROUND = 12  # few, since one interaction can explain away another
-# The largest of n idle chi-squares is near 2 log n. The margin allows for each pair's many ramps.
-THRESHOLD_MARGIN = 5
 
 
-def significant_pairs(model: Additive, sample: Sample, residuals: Residuals) -> np.ndarray:
-    """Rows of two ramps that pass the test, strongest first, and one for each pair of columns."""
+def significant_pairs(
+    model: Additive, sample: Sample, residuals: Residuals, margin: float
+) -> np.ndarray:
+    """Rows of two ramps that pass the test, strongest first, and one for each pair of columns.
+
+    The largest of n idle chi-squares is near 2 log n. The margin allows for each pair's many ramps.
+    """
     column, is_pair = model.ramps.column, model.second >= 0
     statistic = _score_statistics(model, sample, residuals) * (column[:, None] < column)
     statistic[model.first[is_pair], model.second[is_pair]] = 0
-    passing = np.argwhere(statistic > 2 * np.log(len(set(column)) ** 2) + THRESHOLD_MARGIN)
+    passing = np.argwhere(statistic > 2 * np.log(len(set(column)) ** 2) + margin)
     chosen: dict[tuple[int, int], np.ndarray] = {}
     for pair in sorted(passing, key=lambda pair: -statistic[tuple(pair)]):
         if len(chosen) == INTERACTIONS_PER_ROUND:

@@ -133,10 +133,13 @@ class Prior:
 
 
 def initial_prior(
-    sample: Sample, bases: Sequence[ColumnBasis], expectations: Sequence[Expectation | None]
+    sample: Sample,
+    bases: Sequence[ColumnBasis],
+    expectations: Sequence[Expectation | None],
+    bending: float,
 ) -> Prior:
     """The prior before any outcome is seen. It uses only the spread of each column's values."""
-    columns = [_column_prior(sample, basis, expectations[basis.column]) for basis in bases]
+    columns = [_column_prior(sample, basis, expectations[basis.column], bending) for basis in bases]
     components: list[VarianceComponent] = []
     fields, first = [], 0
     for basis, each in zip(bases, columns, strict=True):
@@ -157,12 +160,14 @@ def initial_prior(
     )
 
 
-def _column_prior(sample: Sample, basis: ColumnBasis, expected: Expectation | None) -> _ColumnPrior:
+def _column_prior(
+    sample: Sample, basis: ColumnBasis, expected: Expectation | None, bending: float
+) -> _ColumnPrior:
     zeros = np.zeros(len(basis.low))
     if basis is PLACEHOLDER:
         return _ColumnPrior(zeros, zeros, zeros, {"bend": np.full((1, 1), PLACEHOLDER_SD)})
     if expected is not None:
-        return _expected_curve(sample, basis, expected)
+        return _expected_curve(sample, basis, expected, bending)
     if sample.levels[basis.column]:
         loadings = np.eye(len(zeros)) * UNKNOWN_SLOPE_SD * CATEGORY_TO_SLOPE  # (7)
         line = np.array([-0.5, 0.5]) if len(zeros) == 2 else zeros
@@ -170,11 +175,13 @@ def _column_prior(sample: Sample, basis: ColumnBasis, expected: Expectation | No
     lines = _standard_lines(sample, basis)
     loadings_by_kind: dict[ComponentKind, np.ndarray] = {"unknown": _unknown_slopes(lines)}
     if len(zeros) > 1:
-        loadings_by_kind["bend"] = _bends(len(zeros), is_coded=False)
+        loadings_by_kind["bend"] = _bends(len(zeros), bending, is_coded=False)
     return _ColumnPrior(zeros, lines.mean(axis=1), lines[:, 0], loadings_by_kind)
 
 
-def _expected_curve(sample: Sample, basis: ColumnBasis, expected: Expectation) -> _ColumnPrior:
+def _expected_curve(
+    sample: Sample, basis: ColumnBasis, expected: Expectation, bending: float
+) -> _ColumnPrior:
     rises = expected.rises(basis.knots)
     heights = (
         rises if expected.is_ordered else np.cumsum(rises)
@@ -188,7 +195,7 @@ def _expected_curve(sample: Sample, basis: ColumnBasis, expected: Expectation) -
         "unknown": np.column_stack([_unknown_slopes(lines), ASIDE_FACTOR_SD * heights]),
     }
     if len(heights) > 1:
-        loadings["bend"] = _bends(len(heights), expected.is_coded)
+        loadings["bend"] = _bends(len(heights), bending, expected.is_coded)
     return _ColumnPrior(expected.share * heights, heights, lines[:, 0], loadings)
 
 
@@ -203,9 +210,9 @@ def _unknown_slopes(lines: np.ndarray) -> np.ndarray:
     return lines * UNKNOWN_SLOPE_SD / np.sqrt(2)
 
 
-def _bends(pieces: int, is_coded: bool) -> np.ndarray:
+def _bends(pieces: int, bending: float, is_coded: bool) -> np.ndarray:
     """Loadings (8). Steps between categories are less alike than the pieces of one curve."""
-    return np.eye(pieces) * (2 * BEND_SD if is_coded else 2 * BEND_SD / np.sqrt(pieces))
+    return np.eye(pieces) * (2 * BEND_SD if is_coded else 2 * bending * BEND_SD / np.sqrt(pieces))
 
 
 def _curve_sd(sample: Sample, basis: ColumnBasis, rises: np.ndarray) -> float:

@@ -30,6 +30,9 @@ class LogHazard:
     """
 
     intercept = 0.0
+    # Both were chosen on simulated hazards, straight and bent. With the values that suit log-odds,
+    # straight curves wobbled, and most cohorts of 4,000 got an interaction that they did not have.
+    bending, threshold_margin = 1 / 3, 16.0
 
     def __init__(self, likelihood: PartialLikelihood) -> None:
         self.partial = likelihood
