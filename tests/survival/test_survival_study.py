@@ -17,6 +17,7 @@ from cardiorisk.estimators.sample import Sample
 from cardiorisk.methods.registry import parse_method
 from cardiorisk.methods.training import TrainingSet
 from cardiorisk.model.format import checksum
+from cardiorisk.server.choice import Choice
 from cardiorisk.server.scoring import RiskQuery, answer, score_json
 from cardiorisk.studies.results import StudyResult
 
@@ -245,7 +246,10 @@ def test_the_command_and_the_server_take_a_horizon(study, cli, tmp_path):
     assert f"{expected:.0%} within 2 years" in cli(*words).out
     for horizon, status in ((200, 422), (2, 200)):
         reply = answer(
-            study.model, score_json, RiskQuery(horizon=horizon), json.dumps(PATIENT).encode()
+            Choice(study.model),
+            score_json,
+            RiskQuery(horizon=horizon),
+            json.dumps(PATIENT).encode(),
         )
         assert reply.status == status
     assert json.loads(reply.body)["risk"] == pytest.approx(expected)
