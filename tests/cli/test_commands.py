@@ -82,6 +82,13 @@ def test_audit_writes_a_clean_table(cli):
     )
 
 
+def test_a_wholly_empty_row_keeps_its_place_and_is_no_error(cli):
+    Path("new.csv").write_text("age,sex\n50,male\n,\n60,female\n")
+    result = cli("predict", "new.csv", "--model", "uci", "--json")
+    assert (result.code, [each["risk"] is None for each in result.json]) == (0, [0, 1, 0])
+    assert "Scored 2 of 3" in result.err
+
+
 def test_bad_rows_are_marked_and_the_rest_scored(cli):
     Path("new.csv").write_text(
         "id,risk,sex,age\n007,=1+1,male,61\n8,,male,580\n9,,,\n10,x\n11,,female,50\n"

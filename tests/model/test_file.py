@@ -15,7 +15,7 @@ from cardiorisk.methods.registry import CLASSIFIERS, REDUCERS
 from cardiorisk.model.format import VERSION, checksum, from_json
 from cardiorisk.model.trained import UCI_FILE, TrainedModel
 from cardiorisk.predictors.incidence import Incidence
-from cardiorisk.predictors.pipeline import AnyStep
+from cardiorisk.predictors.pipeline import STEP_KINDS
 from cardiorisk.predictors.published import Published
 from cardiorisk.predictors.stack import Stack
 
@@ -36,11 +36,7 @@ def test_format_1_gives_the_risks_it_always_gave(path):
 
 def test_format_1_files_hold_every_kind_of_step():
     kinds = {type(step) for path in SAVED for step in cr.load_model(path).specification.steps}
-    assert kinds == set(AnyStep.__origin__.__args__) - {
-        Incidence,
-        Published,
-        Stack,
-    }  # not in format 1
+    assert kinds == set(STEP_KINDS.values()) - {Incidence, Published, Stack}  # not in format 1
 
 
 @pytest.mark.parametrize(("public", "setting"), [(True, "referred"), (False, "unstated")])

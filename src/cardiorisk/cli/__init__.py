@@ -50,6 +50,8 @@ def main() -> None:
     # Work is spread over processes, which further threads would only slow.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")
+    # Looking for plugins takes time, and one could be shown patients' values.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):

@@ -99,12 +99,20 @@ def _writing(out: Path | None) -> Iterator[TextIO | None]:
         yield file
 
 
+def _failed_rows(table: "Table", patients: NewPatients) -> list[int]:
+    """A wholly blank row keeps its place in the output, but is no patient and so no failure."""
+    rows = sorted(patients.errors)
+    cells = table.frame.iloc[rows]
+    is_blank = (cells.isna() | cells.isin([""])).all(axis=1).tolist()
+    return [row for row, blank in zip(rows, is_blank, strict=True) if not blank]
+
+
 def _score_blocks(
     model: Model, blocks: Iterator[tuple["Table", NewPatients]], out: Path | None, as_json: bool
 ) -> int:
     from cardiorisk.common.progress import progress_bar
 
-    rows = errors = 0
+    rows = scored = errors = 0
     with _writing(out) as file, progress_bar("Scoring", None, shown=file is not None) as advance:
         is_json_file = out is not None and out.suffix.lower() == ".json"
         json_streams = [each for each in (as_json and sys.stdout, is_json_file and file) if each]
@@ -112,7 +120,8 @@ def _score_blocks(
         for table, patients in blocks:
             patients.raise_questions()
             log_findings(patients.findings)
-            for row in sorted(patients.errors)[: max(MOST_ERRORS_TOLD - errors, 0)]:
+            failed = _failed_rows(table, patients)
+            for row in failed[: max(MOST_ERRORS_TOLD - errors, 0)]:
                 log(f"Row {rows + row + 1}: {patients.error(row)}")
             if csv_stream:
                 csv_stream.write(model.scored_csv(table, patients, header=not rows))
@@ -123,12 +132,13 @@ def _score_blocks(
                 text = (",\n" if rows + start else "[\n") + ",\n".join(map(json.dumps, items))
                 for stream in json_streams:
                     stream.write(text)
-            rows, errors = rows + len(patients.matrix), errors + len(patients.errors)
+            rows, errors = rows + len(patients.matrix), errors + len(failed)
+            scored += len(patients.matrix) - len(patients.errors)
             advance()
         for stream in json_streams:
             stream.write("\n]\n")
     outcome = model.specification.meaning.name
-    log(f"Scored {rows - errors:,} of {counted(rows, 'row')} for the risk of {outcome}.")
+    log(f"Scored {scored:,} of {counted(rows, 'row')} for the risk of {outcome}.")
     log(f"The model is {model.name}. {model.population} {NOT_A_DEVICE}")
     if out:
         log(f"Wrote {out}")

@@ -65,6 +65,7 @@ class Intake:
         self._reader, self._options, self._known = reader, options, known
         self._proven = dict(proven or {})
         self.looks_for_test_results = False  # among a table's unused columns
+        self.with_roles: set[str] = set()  # headers such as the outcome's
         self._may_look_up = not options.as_is
         self._copy: KnownCopy | None = None
 
@@ -84,7 +85,7 @@ class Intake:
         patients, matches = self._read(block, rows, by_likeness=True)
         self._check_headers(matches)
         self._reader.mark_empty(patients)
-        patients.findings += self._reader.coverage(matches)
+        patients.findings += self._reader.coverage(matches, self.with_roles)
         if not isinstance(block, Records):
             patients.findings[:0] = block.findings
             for row, fault in block.faults.items():

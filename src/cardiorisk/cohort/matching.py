@@ -1,7 +1,7 @@
 """Matching the headers of new patients to a model's columns, and choosing how to read each."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -221,13 +221,14 @@ class Matcher:
         given = {each.position for each in matches.columns + matches.answers}
         return [name for at, name in enumerate(self.names) if at not in given]
 
-    def coverage(self, matches: Matches) -> list[Finding]:
+    def coverage(self, matches: Matches, with_roles: Collection[str] = ()) -> list[Finding]:
+        """`with_roles` are the headers that are of use in another way, as the outcome is."""
         if not (absent := self.absent(matches)):
             return []
         seen = f"The table has no column for {listed(absent, most=12)}."
         done = "Those count as not measured."
-        if matches.unused:
-            done += f" These columns are not used: {listed(matches.unused, most=12)}."
+        if unused := [header for header in matches.unused if header not in with_roles]:
+            done += f" These columns are not used: {listed(unused, most=12)}."
         return [Finding("absent-columns", seen, done, level="warning")]
 
     def misspelt(self, matches: Matches) -> dict[str, str]:

@@ -247,7 +247,7 @@ class Additive(Step):
         ramps, terms, parts = (
             self.ramps.column.size,
             max(self.part.size, 1),
-            len(np.unique(self.part)),
+            len(set(self.part.tolist())),  # np.unique loads numpy.ma, which slows one prediction
         )
         for name in ("column", "low", "high", "centre"):
             require_shape(name, getattr(self.ramps, name), ramps)

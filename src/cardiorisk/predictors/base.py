@@ -43,7 +43,7 @@ class Predictor(Protocol):
 
 
 class Step(StoredData):
-    """A subclass names itself with `kind: Literal["..."]` and is listed in `pipeline.AnyStep`."""
+    """A subclass names itself with `kind: Literal["..."]` and is listed in `STEP_KINDS`."""
 
     holds_rows: ClassVar[bool] = False  # whether it embeds training patients
 

@@ -1,5 +1,6 @@
 """One cause's proportional hazard: a baseline over time, times the exponential of a score."""
 
+from functools import cache
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ def relative_hazard(score: np.ndarray) -> np.ndarray:
     return np.exp(np.clip(score, -LARGEST_SCORE, LARGEST_SCORE))
 
 
+@cache
 def normal_nodes(count: int) -> tuple[np.ndarray, np.ndarray]:
     """Gauss-Hermite points and weights, for a mean over a standard normal variable."""
     points, weights = np.polynomial.hermite_e.hermegauss(count)

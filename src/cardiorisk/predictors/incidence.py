@@ -16,7 +16,7 @@ from cardiorisk.predictors.base import Floats, Step, require, require_shape
 from cardiorisk.predictors.hazard import Hazard, normal_nodes, relative_hazard
 
 # Points of the mean over unknown values. The second are for what is the competing score's alone.
-EVENT_NODES, COMPETING_NODES = normal_nodes(9), normal_nodes(3)
+EVENT_NODES, COMPETING_NODES = 9, 3
 NUDGE = 1e-4  # of a score, for the log-odds' slope in it
 SCRATCH_PER_ROW = 256  # numbers, roughly
 
@@ -76,10 +76,11 @@ class Incidence(Step):
         risks = self._risks_of_scores(means, times)
         uncertain = loadings.any(axis=(0, 2))
         if uncertain.any():
-            others = COMPETING_NODES if self.competing else (np.zeros(1), np.ones(1))
-            points = np.array(np.meshgrid(EVENT_NODES[0], others[0])).reshape(2, -1)
+            own = normal_nodes(EVENT_NODES)
+            others = normal_nodes(COMPETING_NODES if self.competing else 1)
+            points = np.array(np.meshgrid(own[0], others[0])).reshape(2, -1)
             scores = means[:, uncertain, None] + loadings[:, uncertain] @ points
-            weights = np.outer(others[1], EVENT_NODES[1]).ravel()
+            weights = np.outer(others[1], own[1]).ravel()
             risks[uncertain] = weights @ self._risks_of_scores(scores, times)
         return risks
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import PlainSerializer, PlainValidator
 
 from cardiorisk.common.numerics import expit
 from cardiorisk.predictors.additive import Additive
@@ -30,26 +30,26 @@ from cardiorisk.predictors.shapley import shapley_values
 from cardiorisk.predictors.stack import Stack
 from cardiorisk.predictors.trees import Trees
 
+STEP_KINDS: dict[str, type[Step]] = {
+    each.model_fields["kind"].default: each
+    for each in (
+        *(Additive, Affine, Bayes, BayesTree, ClusterBayes, Curve, Discretise, Encode, Incidence),
+        *(Kernel, Layers, LocalBayes, Lookup, Published, Select, Stack, Trees, Vote),
+    )
+}
+
+
+def _step(given: Any) -> Step:
+    """A union would prepare to check every kind, which takes longer than one prediction."""
+    if isinstance(given, Step):
+        return given
+    kind = given.get("kind") if isinstance(given, dict) else None
+    require(isinstance(kind, str) and kind in STEP_KINDS, "it is no known kind of step")
+    return STEP_KINDS[str(kind)].model_validate(given)
+
+
 AnyStep = Annotated[
-    Additive
-    | Affine
-    | Bayes
-    | BayesTree
-    | ClusterBayes
-    | Curve
-    | Discretise
-    | Encode
-    | Incidence
-    | Kernel
-    | Layers
-    | LocalBayes
-    | Lookup
-    | Published
-    | Select
-    | Stack
-    | Trees
-    | Vote,
-    Field(discriminator="kind"),
+    Step, PlainValidator(_step), PlainSerializer(lambda step: step.model_dump(mode="json"))
 ]
 
 

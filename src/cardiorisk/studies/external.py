@@ -77,7 +77,10 @@ def scored_cohort(data: CohortSource, model: Model, options: ReadingOptions) -> 
         rows, proven = cohort.rows, _proven_columns(cohort, table)
         table = table if cohort.codebook.public else _without_missing_codes(table, cohort)
     model = at_cohorts_horizon(model, cohort)
-    patients = new_intake(model.reader, options, proven).read_table(table)
+    intake, book = new_intake(model.reader, options, proven), cohort.codebook
+    intake.with_roles = {book.target, book.site, book.patient_id}
+    intake.with_roles |= set(book.timing.headers if book.timing else ())
+    patients = intake.read_table(table)
     patients.raise_questions()
     _refuse_other_codings(patients.errors, table)
     X = patients.matrix[rows]

@@ -17,6 +17,7 @@ from cardiorisk.clinical.equations.schema import (
 from cardiorisk.common.numerics import expit, in_blocks, rows_by_pattern
 
 MOST_COMBINATIONS = 1024  # of answers to unknown inputs; past it, a range would say nothing
+WORTH_SORTING = 8  # combinations; fewer are tried faster than patients are compared
 _FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "log": np.log,
     "logistic": expit,
@@ -124,8 +125,18 @@ def range_of(equation: PublishedEquation, variable: str, X: np.ndarray) -> np.nd
         counts = [equation.answers(equation.input_names[at]) for at in columns[unknown]]
         if 0 < math.prod(counts) <= MOST_COMBINATIONS:
             answers = np.array(list(product(*map(range, counts))))
-            ends[rows] = _ends(equation, variable, X[rows], columns[unknown], answers)
+            first, alike = _distinct(X[np.ix_(rows, columns[~unknown])], len(answers))
+            found = _ends(equation, variable, X[rows[first]], columns[unknown], answers)
+            ends[rows] = found[alike]
     return ends
+
+
+def _distinct(known: np.ndarray, answers: int) -> tuple[np.ndarray, np.ndarray]:
+    """One of each set of patients who are alike, and each patient's set, where that saves work."""
+    if answers < WORTH_SORTING or len(known) == 1 or not known.size:
+        return np.arange(len(known)), np.arange(len(known))
+    keys = np.ascontiguousarray(known).view(f"V{known.itemsize * known.shape[1]}")[:, 0]
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
 def _ends(

@@ -14,7 +14,7 @@ from cardiorisk.estimators.hazards.likelihood import PartialLikelihood
 from cardiorisk.estimators.newton import Likelihood
 from cardiorisk.estimators.sample import Sample
 from cardiorisk.predictors.additive import Additive
-from cardiorisk.predictors.hazard import relative_hazard
+from cardiorisk.predictors.hazard import normal_nodes, relative_hazard
 from cardiorisk.predictors.incidence import EVENT_NODES, Incidence
 
 BASELINE_ROUNDS = (
@@ -43,7 +43,7 @@ class LogHazard:
 
     def offset(self, scores: np.ndarray, unknown_variance: np.ndarray) -> np.ndarray:
         rows, offset = np.flatnonzero(unknown_variance > 0), np.zeros(len(scores))
-        points, weights = EVENT_NODES
+        points, weights = normal_nodes(EVENT_NODES)
         log_frailty = np.sqrt(unknown_variance[rows, None]) * points
         frailty = relative_hazard(log_frailty)
         log_prior = np.log(weights) + self.partial.is_event[rows, None] * log_frailty
