@@ -5,7 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from followed import followed
 from playwright.sync_api import sync_playwright
+
+import cardiorisk as cr
 
 QUIET = [
     "--disable-background-networking",
@@ -38,6 +41,20 @@ def server(tmp_path_factory):
 def default_server(tmp_path_factory):
     """It offers every built-in model."""
     yield from serving(tmp_path_factory.mktemp("server"))
+
+
+@pytest.fixture(scope="module")
+def hazard_server(tmp_path_factory):
+    """Of a time-to-event model, which it has as `model`."""
+    cohort = cr.load(followed(500).table, target="status", time="years", horizon=5)
+    model, path = (
+        cr.study(cohort, "cox", quick=True, jobs=1).model,
+        tmp_path_factory.mktemp("model"),
+    )
+    model.save(path / "model.cardiorisk")
+    for process in serving(tmp_path_factory.mktemp("server"), "--model", path):
+        process.model = model
+        yield process
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from docx import Document
 from followed import followed
@@ -110,7 +111,7 @@ def test_methods_allow_for_censoring_that_depends_on_a_predictor():
 
 def test_methods_that_do_not_suit_are_named():
     table = COHORT.table.assign(chest_pain=np.resize(["typical", "atypical", "none"], 1500))
-    with pytest.raises(cr.InputError, match="diamond-forrester is unsuited"):
+    with pytest.raises(cr.InputError, match="present now, not of a later event"):
         cr.study(cr.load(table, **TIMED), "diamond-forrester", **QUICK)
     with pytest.raises(cr.InputError, match="cox needs each patient's follow-up"):
         cr.study("cleveland", "cox", **QUICK)
@@ -283,3 +284,12 @@ def test_a_hospital_that_joined_late_has_no_figures():
     assert [each["observed"]["value"] is None for each in sites] == [False, False, True]
     assert [each["brier"]["value"] is None for each in sites] == [False, False, True]
     assert "Each hospital held out" in study.report
+
+
+def test_a_ten_year_equation_is_a_baseline_at_ten_years(shared):
+    visits = pd.read_csv(shared / "other" / "framingham_visits.csv.gz")
+    first = visits.query("PERIOD == 1 and PREVCHD == 0 and PREVSTRK == 0")
+    options = {"target": "CVD", "time": "TIMECVD", "keep": [*first.loc[:, "WOMEN":"GLUCOSE"]]}
+    for horizon, expected in ((3652, ["framingham"]), (1826, [])):
+        study = cr.study(cr.load(first, **options, horizon=horizon), "cox", **QUICK)
+        assert list(study.results["validation"]["guidelines"]) == expected

@@ -54,7 +54,6 @@ def choose_methods(
             option="calibration",
         )
     refuse_unused_prior(compared, training.options)
-    scores = [each for each in scores if training.outcome.kind in each.outcomes]
     everything = _distinct([*compared, *(each.unreduced for each in compared), *scores])
     return MethodChoice(compared, savable, everything[len(compared) :], notes)
 

@@ -25,7 +25,6 @@ _CARDIOVASCULAR = ("cardiovascular", "mace")
 @dataclass(frozen=True)
 class PublishedScore(Method):
     name: str
-    outcomes = frozenset({"binary"})
     is_published = True
     uses_medical_knowledge = True
 
