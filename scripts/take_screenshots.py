@@ -28,7 +28,7 @@ def main() -> None:
             page.add_style_tag(content=EXCERPT)
             page.screenshot(path=IMAGES / "report.png")
 
-            page.set_viewport_size({"width": 1160, "height": 1000})
+            page.set_viewport_size({"width": 1160, "height": 1100})
             page.goto(re.search(r"http://\S+", server.stderr.readline().decode())[0])
             for name, value in PATIENT.items():
                 page.fill(f"[name={name}]", value)

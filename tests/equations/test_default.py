@@ -121,6 +121,14 @@ def test_an_outcome_called_stroke_is_not_taken_for_a_past_one():
     assert scored["risk"].isna().tolist() == [True] + [False] * 399
 
 
+def test_a_header_that_explains_its_codes_is_asked_nothing():
+    table, model = primary_care(50), cr.load_model("framingham")
+    coded = table.drop(columns="sex").assign(women=(table["sex"] == "female") * 1)
+    assert model.predict(coded)["risk"].equals(model.predict(table)["risk"])
+    with pytest.raises(cr.InputError, match="Which code is male"):
+        model.predict(coded.rename(columns={"women": "sex"}))
+
+
 def test_an_equation_that_can_score_nobody_says_what_it_needs():
     with pytest.raises(cr.InputError, match=r"needs cholesterol, .*hdl"):
         cr.validate(primary_care(200), "prevent", target="ten_year_cvd")

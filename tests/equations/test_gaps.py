@@ -76,6 +76,13 @@ def test_unknown_answers_give_the_range_over_all_of_them(name, record, answers):
         model.risk(without(record, *answers))
 
 
+def test_a_table_is_told_of_its_ranges_and_each_form_names_its_source():
+    scored = cr.load_model("score2").predict([ADULT, without(ADULT, "region")])
+    assert scored[["risk", "low"]].isna().to_numpy().tolist() == [[False, True], [True, False]]
+    assert "no single risk" in scored.attrs["findings"][0]
+    assert "ehad260" in assess("score2", ADULT | DIABETIC)["source"]
+
+
 def test_an_unknown_answer_that_cannot_matter_leaves_one_figure():
     four = dict.fromkeys(RISK_FACTORS[:4], "yes")
     assert assess("chest-pain", MAN | four)["risk"] == cr.load_model().risk(

@@ -37,6 +37,22 @@ def server(tmp_path_factory):
     yield from serving(tmp_path_factory.mktemp("server"), "--model", "uci")
 
 
+@pytest.fixture
+def server_of(tmp_path):
+    """Serves a model, with further options."""
+    started = []
+
+    def start(model, *options):
+        model.save(tmp_path / "m.cardiorisk")
+        (tmp_path / "cwd").mkdir()
+        started.append(serving(tmp_path / "cwd", "--model", tmp_path / "m.cardiorisk", *options))
+        return next(started[0])
+
+    yield start
+    for each in started:
+        next(each, None)
+
+
 @pytest.fixture(scope="session")
 def default_server(tmp_path_factory):
     """It offers every built-in model."""

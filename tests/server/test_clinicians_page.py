@@ -5,6 +5,7 @@ import re
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from browsing import expect_risk, opened, serious_violations
@@ -111,6 +112,11 @@ def test_a_corrected_file_of_the_same_name_is_scored_and_failed_rows_are_named(p
     upload(page, path, f"{HEADER}60,male,typical\n58,male,typical\n")
     expect(page.locator("#file-status")).to_contain_text("Scored 2 of 2")
     expect(page.locator("#failed-rows")).to_be_empty()
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_read(page, tmp_path):
+    upload(page, tmp_path / "large.csv", "x" * (2**25 + 1))
+    expect(page.locator("#file-status")).to_contain_text("larger than the limit of 32 MB")
 
 
 def test_the_download_names_its_model_and_prevalence_and_keeps_ids(page, default, tmp_path):
@@ -220,6 +226,31 @@ def test_on_a_phone_no_choice_is_cut_off_and_the_reason_for_no_risk_is_in_view(p
     enter(page, {"age": 580})
     expect(page.locator("#glance")).to_contain_text("No risk yet. Age: expected")
     expect(page.locator("#glance")).to_be_in_viewport(ratio=1)
+
+
+def test_a_test_that_the_clinic_lacks_stays_unavailable(browser, server_of, default):
+    page = browser.new_page()
+    page.goto(server_of(default, "--unavailable", "ct_angiography").url)
+    page.get_by_role("button", name="Clear").click()
+    enter(page, MAN)
+    expect(page.locator("#next-test b")).to_have_text("Calcium score.")
+    expect(page.get_by_label("CT angiography cannot be done")).to_be_checked()
+
+
+def test_a_horizon_moves_the_risk_and_stays_for_the_next_patient(browser, server_of):
+    table = private_cohort(600)
+    table["years"] = np.random.default_rng(0).uniform(0.1, 8, len(table)).round(2)
+    cohort = cr.load(table, target="disease", time="years", horizon=5)
+    model = cr.study(cohort, ["recommended"], quick=True, folds=3, repeats=1, jobs=1).model
+    page = browser.new_page()
+    page.goto(server_of(model).url)
+    page.get_by_label("Horizon, if not").fill("2")
+    page.get_by_role("button", name="Clear").click()
+    enter(page, {"age": 60})
+    expect_risk(page, model.at_horizon(2).risk({"age": 60}))
+    expect(page.locator("#title")).to_contain_text("within 2 years")
+    expect(page.locator("#times")).to_contain_text("within 2 years")
+    expect(page.locator("#next")).to_be_hidden()
 
 
 def test_a_plain_column_shows_the_range_of_the_training_patients(browser):

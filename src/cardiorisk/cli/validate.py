@@ -49,7 +49,8 @@ def show_validation(results: "ValidationResult") -> None:
         [METRICS[name], figure(each, name), figure(own[name], name) if name in own else ""]
         for name, each in results["metrics"].items()
     ]
-    show_table(["Figure", "Here (95% interval)", "In its own study"], rows)
+    headers = ["Figure", "Here (95% interval)", *(["In its own study"] if own else [])]
+    show_table(headers, [row[: len(headers)] for row in rows])
     for sentence in validation_conclusion(results):
         show()
         show(sentence)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cardiorisk.clinical.headers import fields_named
+from cardiorisk.clinical.headers import explained_codes, fields_named
 from cardiorisk.cohort.code_questions import codes_question, namesake_question
 from cardiorisk.cohort.codebook import MISSING, Column, Unreadable
 from cardiorisk.cohort.labels import labelled_codes
@@ -137,7 +137,12 @@ class Review:
         if not codes:
             return column
         codes.sort(key=lambda text: (len(text), text))
-        inherited = [text for text in codes if is_inherited(column, text)]
+        in_header = explained_codes(column.field, match.header).items() if column.field else {}
+        inherited = [
+            text
+            for text in codes
+            if is_inherited(column, text) and (text, column.codes.get(text)) not in in_header
+        ]
         if inherited and "0" in codes and "0" not in column.codes and _says_no(column, "0"):
             # The training file had no 0, so this is not its coding.
             column, inherited = _without(column, [*filter(is_number, column.codes)]), []

@@ -155,7 +155,7 @@ def _of_published(assessment: PublishedAssessment, model: PublishedModel) -> Pat
         "next": guideline_step(assessment["advice"]) if assessment["advice"] else None,
         "notes": [
             *assessment["notes"],
-            f"Source: {equation.sources[0]}. Terms of use: {equation.terms_of_use}",
+            f"Source: {assessment['source']}. Terms of use: {assessment['terms_of_use']}",
         ],
     }
 

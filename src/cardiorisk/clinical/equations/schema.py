@@ -114,6 +114,7 @@ class Form(Strict):
     limits: Condition = {}
     usual: Condition = {}  # outside it the risk is given, with a warning
     note: str = ""
+    source: str = ""  # if it is not the first of the equation's
 
 
 class FurtherOutcome(Strict):

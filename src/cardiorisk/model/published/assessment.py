@@ -42,6 +42,9 @@ class PublishedAssessment(Assessment):
     other_models: dict[str, LabelledRiskOrRange]
     advice: Advice | None
     notes: list[str]
+    population: str
+    source: str
+    terms_of_use: str
 
 
 def _risk_or_range(low: float, high: float) -> RiskOrRange:
@@ -113,6 +116,9 @@ class Assessor:
             },
             advice=self.advice[row] if self.advice else None,
             notes=[form.note] if form.note else [],
+            population=self.equation.population,
+            source=form.source or self.equation.sources[0],
+            terms_of_use=self.equation.terms_of_use,
         )
 
     def _contributions(self, row: int) -> dict[str, float]:

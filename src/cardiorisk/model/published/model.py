@@ -11,6 +11,7 @@ from cardiorisk.clinical.equations.printing import equation_lines
 from cardiorisk.cohort.patients import CellError, NewPatients
 from cardiorisk.cohort.records import Record, as_record
 from cardiorisk.common.errors import InputError
+from cardiorisk.common.findings import Finding
 from cardiorisk.common.numerics import logit
 from cardiorisk.common.options import option
 from cardiorisk.common.risk_wording import span_text
@@ -44,10 +45,19 @@ class PublishedModel(Model):
         """A row that could not be read may only seem to lack an input, so it is told no more."""
         patients, equation = super()._screen(patients), self.specification.equation
         X, unread = with_assumptions(equation, patients.matrix), set(patients.errors)
-        for objection in refusals(equation, X, estimate(equation, X)):
+        found = estimate(equation, X)
+        for objection in refusals(equation, X, found):
             values = Values(equation, X)[objection.input] if objection.input else np.zeros(len(X))
             for row in set(objection.rows.tolist()) - unread:
                 patients.errors[row].append(self._error(objection, float(values[row])))
+        is_range = found.ends[:, 0] < found.ends[:, 1]
+        is_range[list(patients.errors)] = False
+        if is_range.any():
+            seen = "Some patients lack an answer that matters; the column “missing” lists them."
+            done = (
+                "They have no single risk, but its range over the possible answers: low and high."
+            )
+            patients.findings.append(Finding("range-only", seen, done, level="warning"))
         return patients
 
     def _error(self, objection: Objection, value: float) -> CellError:

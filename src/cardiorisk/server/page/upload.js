@@ -44,7 +44,9 @@ export async function scoreFile() {
 export async function takeFile({ target }) {
   const [chosen] = target.files;
   if (!chosen) return;
-  file = { name: chosen.name, content: await chosen.arrayBuffer() };
+  const isTooLarge = chosen.size > target.dataset.mostMb * 2 ** 20;
+  file = isTooLarge ? null : { name: chosen.name, content: await chosen.arrayBuffer() };
   target.value = "";
   await scoreFile();
+  if (isTooLarge) show(`${chosen.name} is larger than the limit of ${target.dataset.mostMb} MB.`);
 }
