@@ -293,3 +293,4 @@ def test_a_ten_year_equation_is_a_baseline_at_ten_years(shared):
     for horizon, expected in ((3652, ["framingham"]), (1826, [])):
         study = cr.study(cr.load(first, **options, horizon=horizon), "cox", **QUICK)
         assert list(study.results["validation"]["guidelines"]) == expected
+        assert "chest pain" not in study.report

@@ -136,7 +136,7 @@ def guidelines_sentence(results: Results) -> str:
         f"the AUROC by {figure(best['added_auroc'], signed=True)} and the Brier score by "
         f"{figure(best['added_brier'], signed=True)}."
     )
-    if results["clinical_setting"] == "unstated":
+    if results["clinical_setting"] == "unstated" and not results["outcome_words"]["is_future"]:
         text += " The setting was not stated, so the scores for every setting were tried."
     return text
 

@@ -82,10 +82,14 @@ def guidelines(results: Results) -> Table | None:
         for score in results["validation"]["guidelines"].values()
     ]
     header = ["Score", "AUROC", "Brier score", "AUROC, model less score", "Brier, model less score"]
+    subject = (
+        "the ten-year risk of their own outcome in people with no cardiovascular disease"
+        if results["outcome_words"]["is_future"]
+        else "obstructive coronary disease in people with chest pain"
+    )
     caption = (
-        f"{INTERVALS} The scores are used as published, with no fitting. They estimate obstructive "
-        "coronary disease in people with chest pain, so in another setting they may rank well and "
-        "still be badly calibrated."
+        f"{INTERVALS} The scores are used as published, with no fitting. They estimate {subject}, "
+        "so in another setting they may rank well and still be badly calibrated."
     )
     return Table("guidelines", "Against guideline scores", header, rows, caption) if rows else None
 

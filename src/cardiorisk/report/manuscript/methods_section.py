@@ -182,9 +182,11 @@ def _measures(draft: Draft, results: Results) -> None:
     )
     if scores := validation["guidelines"]:
         sources = [kind for kind in _SCORES if any(name.startswith(kind) for name in scores)]
+        labels = listed((each["label"] for each in scores.values()), len(scores))
         draft.write(
-            f"We applied {counted(len(scores), 'published pre-test probability score')} to the "
-            f"same patients without refitting {draft.cite(*sources)}."
+            f"We applied {counted(len(scores), 'published score')} to the same patients without "
+            f"refitting: {labels}{f' {draft.cite(*sources)}' if sources else ''}.",
+            "" if all(name.startswith(_SCORES) for name in scores) else Gap("cite each score."),
         )
 
 
