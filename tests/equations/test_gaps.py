@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import pandas as pd
 import pytest
 from reference_patients import RISK_FACTORS
 from scipy.special import logit
@@ -79,7 +80,9 @@ def test_unknown_answers_give_the_range_over_all_of_them(name, record, answers):
 def test_a_table_is_told_of_its_ranges_and_each_form_names_its_source():
     scored = cr.load_model("score2").predict([ADULT, without(ADULT, "region")])
     assert scored[["risk", "low"]].isna().to_numpy().tolist() == [[False, True], [True, False]]
-    assert "no single risk" in scored.attrs["findings"][0]
+    assert "no answer for region. They get no single risk" in scored.attrs["findings"][0]
+    assert "For one figure, answer: Cardiovascular risk region." in scored["warnings"][1]
+    assert "findings" not in cr.load_model().predict(pd.DataFrame([MAN] * 6)).attrs
     assert "ehad260" in assess("score2", ADULT | DIABETIC)["source"]
 
 

@@ -129,6 +129,16 @@ def test_tests_are_not_deferred_after_a_positive_one(chest_pain):
     assert "positive test" in found["advice"]["step"]
 
 
+def test_after_stress_imaging_the_high_band_goes_on_by_what_it_showed(chest_pain):
+    found = chest_pain.assess(TYPICAL | {"thallium": "reversible"})
+    assert (found["band"], found["next_test"]) == ("high", None)
+    for words in (
+        "Invasive angiography if it showed a high risk",
+        "CT angiography if it was unclear",
+    ):
+        assert words in found["advice"]["step"]
+
+
 def test_a_range_across_bands_asks_for_the_history(chest_pain):
     found = chest_pain.assess(MAN | {"diabetes": "yes"})
     assert (found["band"], found["next_test"]) == ("low up to moderate", "history")

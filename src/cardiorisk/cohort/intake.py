@@ -64,7 +64,6 @@ class Intake:
     ) -> None:
         self._reader, self._options, self._known = reader, options, known
         self._proven = dict(proven or {})
-        self.looks_for_test_results = False  # among a table's unused columns
         self.with_roles: set[str] = set()  # headers such as the outcome's
         self._may_look_up = not options.as_is
         self._copy: KnownCopy | None = None
@@ -123,7 +122,7 @@ class Intake:
         review.report_to(patients)
         if matches.unused and not by_likeness:
             patients.unused = given_fields(cells, matches.unused)
-        elif matches.unused and self.looks_for_test_results:
+        elif matches.unused and reader.is_published:  # a study chose a trained model's columns
             patients.unused = given_test_results(cells, matches.unused)
         return patients, matches
 

@@ -74,8 +74,8 @@ class Matches(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, codebook: Codebook) -> None:
-        self.codebook = codebook
+    def __init__(self, codebook: Codebook, is_published: bool = False) -> None:
+        self.codebook, self.is_published = codebook, is_published
         self.names = [column.name for column in codebook.columns]
         self._remembered: dict[tuple[tuple[str, ...], bool], Matches] = {}
         self.derived = [column for column in codebook.columns if column.derive]
@@ -223,12 +223,14 @@ class Matcher:
 
     def coverage(self, matches: Matches, with_roles: Collection[str] = ()) -> list[Finding]:
         """`with_roles` are the headers that are of use in another way, as the outcome is."""
+        unused = [header for header in matches.unused if header not in with_roles]
+        not_used = f"These columns are not used: {listed(unused, most=12)}." if unused else ""
+        if self.is_published:  # most of its inputs are optional, and it names those that it needs
+            return [Finding("unused-columns", not_used)] if unused else []
         if not (absent := self.absent(matches)):
             return []
         seen = f"The table has no column for {listed(absent, most=12)}."
-        done = "Those count as not measured."
-        if unused := [header for header in matches.unused if header not in with_roles]:
-            done += f" These columns are not used: {listed(unused, most=12)}."
+        done = f"Those count as not measured. {not_used}".strip()
         return [Finding("absent-columns", seen, done, level="warning")]
 
     def misspelt(self, matches: Matches) -> dict[str, str]:

@@ -64,7 +64,7 @@ class Model(ABC):
     def __init__(self, specification: Specification, costs: Costs | None = None) -> None:
         self.specification, self.local_costs = specification, costs
         self.columns = specification.codebook.columns
-        self.reader = PatientReader(specification.codebook)
+        self.reader = PatientReader(specification.codebook, is_published=self.is_published)
         self.path: Path | None = None
         self.built_in = ""
 
@@ -295,10 +295,7 @@ class Model(ABC):
         -------
         Reads
         """
-        intake = new_intake(self.reader, options)
-        # A study chose a trained model's columns, and other columns of a table are expected.
-        intake.looks_for_test_results = self.is_published
-        return Screened(intake, self._screen)
+        return Screened(new_intake(self.reader, options), self._screen)
 
     def _screen(self, patients: NewPatients) -> NewPatients:
         refuse_unusable_results(patients, self.columns)

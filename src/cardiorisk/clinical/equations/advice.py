@@ -16,7 +16,8 @@ RiskEnds = Callable[[np.ndarray], np.ndarray]  # from patients to their lowest a
 
 ASK_FIRST = "Complete the history first: the band, and so the test, depends on what is not known."
 NONE_LEFT = "Every test that the guideline lists for this band is done, or cannot be done."
-GO_BY_FINDINGS = "Go by the findings of the positive test: a low band is no reason to ignore them."
+GO_BY_FINDINGS = "Go by the findings of the positive test, and do not dismiss them for the band."
+FOLLOW_UP = "The guideline's test for this band is done, so the next depends on what it showed"
 
 
 class MovedRisk(TypedDict):
@@ -119,6 +120,7 @@ class Adviser:
             & can_have[each.test]
             & ~self._is_redundant[each.test]
             & ~(has_better & each.last_resort)
+            & (self._is_redundant[step.options[0].test] | (not each.follows_up))
             for each in step.options
         ]
 
@@ -136,7 +138,8 @@ class Adviser:
         names = np.full(len(self.X), "", dtype=object)
         for step, offers in zip(self.steps, self._offers, strict=True):
             for option, rows in reversed(list(zip(step.options, offers, strict=True))):
-                names[rows] = option.test
+                if not option.follows_up:
+                    names[rows] = option.test
         names[self.spans_bands] = HISTORY
         return names
 
@@ -177,8 +180,11 @@ class Adviser:
         notes, options, grade = step.notes, step.options, ""
         if self.spans_bands[row]:
             text, notes, options = ASK_FIRST, [], []
-        elif tests:
+        elif self.next_tests[row]:
             text, grade = tests[0]["label"], tests[0]["grade"]
+        elif tests:
+            ways = (f"{each['label']} {each['purpose']} ({each['grade']})." for each in tests)
+            text = f"{FOLLOW_UP}. {' '.join(ways)}"
         elif self._has_positive_test[row]:
             text = GO_BY_FINDINGS
         else:
@@ -191,7 +197,9 @@ class Adviser:
             excluded=[
                 f"{pathway.tests[each.test].label}: {self._obstacles[each.test][row]}."
                 for each in options
-                if self._obstacles[each.test][row] and not self._is_redundant[each.test][row]
+                if not each.follows_up
+                and self._obstacles[each.test][row]
+                and not self._is_redundant[each.test][row]
             ],
             notes=[*notes, *pathway.notes],
         )

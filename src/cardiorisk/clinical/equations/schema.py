@@ -177,6 +177,7 @@ class Option(Strict):
     grade: Text  # the class of recommendation and the level of evidence
     purpose: str = ""
     last_resort: bool = False  # only if no other test of its step can be had
+    follows_up: bool = False  # only once its step's first test is done, and if `purpose` holds
 
 
 class NextStep(Strict):

@@ -18,11 +18,20 @@ Caution = tuple[np.ndarray, str]  # some rows, and what is said of them all
 
 def warnings_by_row(scored: Scored, of_reading: Mapping[int, list[str]]) -> dict[int, list[str]]:
     found = defaultdict(list, {row: list(each) for row, each in of_reading.items()})
-    for source in (_beyond_the_charts, _assumed_answers, _overlapping_tests, _updated):
+    for source in (_ranges, _beyond_the_charts, _assumed_answers, _overlapping_tests, _updated):
         for rows, text in source(scored):
             for row in rows.tolist():
                 found[row].append(text)
     return found
+
+
+def _ranges(scored: Scored) -> Iterator[Caution]:
+    columns = scored.specification.codebook.columns
+    is_answer = np.array([not each.is_measurement for each in columns])
+    rows = np.flatnonzero(scored.ends[:, 0] < scored.ends[:, 1])
+    for unknown, alike in rows_by_pattern(scored.is_wanted[rows] & is_answer):
+        needed = "; ".join(columns[at].label for at in np.flatnonzero(unknown))
+        yield rows[alike], f"Only a range can be given. For one figure, answer: {needed}."
 
 
 def _beyond_the_charts(scored: Scored) -> Iterator[Caution]:

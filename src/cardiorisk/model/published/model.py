@@ -1,5 +1,6 @@
 """A published equation as a `Model`."""
 
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -53,12 +54,16 @@ class PublishedModel(Model):
         is_range = found.ends[:, 0] < found.ends[:, 1]
         is_range[list(patients.errors)] = False
         if is_range.any():
-            seen = "Some patients lack an answer that matters; the column “missing” lists them."
-            done = (
-                "They have no single risk, but its range over the possible answers: low and high."
-            )
-            patients.findings.append(Finding("range-only", seen, done, level="warning"))
+            patients.findings.append(self._only_ranges(X[is_range], found.form[is_range]))
         return patients
+
+    def _only_ranges(self, X: np.ndarray, forms: np.ndarray) -> Finding:
+        equation, unknown = self.specification.equation, np.isnan(X).any(axis=0)
+        read = equation.inputs_of(*(equation.forms[at].risk for at in set(forms.tolist())))
+        names = [name for name in compress(equation.input_names, unknown) if name in read]
+        seen = f"Some patients have no answer for {listed(names, most=12, last='or')}."
+        done = "They get no single risk, only its range over the possible answers, in low and high."
+        return Finding("range-only", seen, done, level="warning")
 
     def _error(self, objection: Objection, value: float) -> CellError:
         name, reason = objection.input, objection.reason
