@@ -202,11 +202,13 @@ def predictions():
         *(f"{name}={value}" for name, value in patient.items()),
         times=9,
     )
+    default = process(*CARDIORISK, "predict", "age=58", "sex=male", "chest_pain=atypical", times=9)
     yield row(
         "`cardiorisk predict`, one patient, whole process",
         rival,
         ours.seconds,
         process(*script, json.dumps(patient), times=9).seconds,
+        f"by the model `uci`; the default, `chest-pain`, takes {default.seconds:.2f} s",
     )
 
     header, rows = clinic(500_000, 0).to_csv(index=False).split("\n", 1)

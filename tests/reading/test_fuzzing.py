@@ -105,7 +105,8 @@ def check(model, data, as_is=False):
         assert len(cohort.X) == len(cohort.y) == len(cohort.rows) > 0
         assert set(cohort.y) <= {0, 1}
     if isinstance(data, bytes):
-        assert score_file(model, data).status in (200, 422)
+        with suppress(cr.InputError):  # which the server answers with 422
+            assert score_file(model, data).status == 200
 
 
 @given(damaged() | st.binary(max_size=60) | st.text(max_size=60).map(str.encode))
