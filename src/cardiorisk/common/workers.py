@@ -16,7 +16,10 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from loky import ProcessPoolExecutor, cpu_count
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs, parallel_config
+
+# Beside joblib's copy, loky's own package would upset a caller's `Parallel`: both register "loky".
+from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import ThreadpoolController
 
 from cardiorisk.common.errors import InputError
@@ -159,8 +162,6 @@ def _next_of(waiting: deque[int]) -> int | None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Runner]:
-    from joblib import Parallel, delayed, effective_n_jobs, parallel_config
-
     try:
         from distributed import Client
     except ImportError:
