@@ -1,4 +1,5 @@
-import arff
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ from cardiorisk.estimators import ClusterNaiveBayes, LocalNaiveBayes, NaiveBayes
 from cardiorisk.estimators.discretise import entropy_edges
 from cardiorisk.estimators.nbtree import _Node
 from cardiorisk.estimators.sample import Sample
+from cardiorisk.tables.formats import read_table
 
 X, y = planted(0, signal=3, noise=2)
 CODES = np.digitize(X, [0, 1])
@@ -101,7 +103,7 @@ def test_a_small_node_is_never_split(crossed):
     [("nbtree/vote", 0.952), ("nbtree/tic-tac-toe", 0.842), ("copies/heart-statlog", 0.812)],
 )
 def test_nbtree_is_as_accurate_as_wekas(shared, file, weka):
-    table = pd.DataFrame(arff.loads((shared / f"{file}.arff").read_text())["data"])
+    table = pd.read_csv(io.StringIO(read_table(shared / f"{file}.arff").frame.to_csv(index=False)))
     scores = [
         cross_val_score(
             NBTree(random_state=seed),

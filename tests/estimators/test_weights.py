@@ -44,7 +44,7 @@ def test_fractional_weights_match_scikit_learns():
     X, y, _, _ = cohort(300)
     X, weights = X[["a", "b"]], np.random.default_rng(1).exponential(size=300)
     scaled = StandardScaler().fit_transform(X, sample_weight=weights)
-    ridge = LogisticRegression(C=0.1, tol=1e-9).fit(scaled, y, weights)
+    ridge = LogisticRegression(tol=1e-9).fit(scaled, y, 0.1 * weights)  # as C = 0.1
     ours = Logistic(C=0.1).fit(X, y, weights)
     np.testing.assert_allclose(ours.predict_proba(X), ridge.predict_proba(scaled), atol=1e-5)
     ours, theirs = (each.fit(X, y, weights) for each in (NaiveBayes(), GaussianNB()))

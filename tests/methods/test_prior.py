@@ -6,7 +6,6 @@ import pytest
 from scipy.special import expit
 from scipy.stats import multivariate_normal
 from simulated import private_cohort
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import cardiorisk as cr
@@ -81,11 +80,9 @@ def test_opposed_effects_of_collinear_columns_are_kept():
     a, difference, *others = rng.normal(size=(6, 3500))
     X = np.column_stack([a, a + 0.15 * difference, *others])
     y = rng.binomial(1, expit(1.2 * difference - 1))
-    ours, unshrunk = (
-        roc_auc_score(y[500:], each.fit(X[:500], y[:500]).predict_proba(X[500:])[:, 1])
-        for each in (cr.method(), LogisticRegression(C=1e6))
-    )
-    assert ours > unshrunk - 0.02
+    ours = cr.method().fit(X[:500], y[:500]).predict_proba(X[500:])[:, 1]
+    unshrunk = sm.Logit(y[:500], sm.add_constant(X[:500])).fit(disp=0).params[1:]
+    assert roc_auc_score(y[500:], ours) > roc_auc_score(y[500:], X[500:] @ unshrunk) - 0.02
 
 
 def test_without_the_prior_a_fields_name_means_nothing():

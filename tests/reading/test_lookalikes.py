@@ -133,10 +133,8 @@ def test_the_top_of_a_scale_is_its_bound(rng):
     assert cr.load(TABLE.assign(cigs=typed)).X["cigarettes"].tolist() == cigarettes.tolist()
 
 
-def test_a_randomly_drawn_number_is_an_identifier_and_a_sorted_measurement_is_not():
+def test_a_randomly_drawn_number_is_an_identifier_and_a_lipid_is_not():
     table, rng = private_cohort(400), np.random.default_rng(0)
     drawn = rng.choice(10**7, 400, replace=False)
     assert "RANDID" not in cr.load(table.assign(RANDID=drawn)).X
-    assert "nummer2" not in cr.load(table.assign(nummer2=np.sort(drawn))).X
-    counts = np.sort(rng.choice(np.unique(rng.normal(2e6, 4e5, 900).round()), 400, replace=False))
-    assert "count" in cr.load(table.assign(count=counts)).X
+    assert "lipid" in cr.load(table[:60].assign(lipid=rng.choice(300, 60, replace=False))).X

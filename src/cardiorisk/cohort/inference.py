@@ -35,9 +35,8 @@ ALIKE_UNITS = 1.15  # to mistake one for the other is less than a laboratory's o
 MIN_UNTICKED_SHARE = 0.1  # with fewer blanks, a column of "yes" is a constant with gaps
 MIN_CATEGORY_SHARE = 0.05  # of the rows, for "NA" or "-" to be a category
 LONGEST_ABBREVIATION = 5
+DRAWN_SPARSENESS = 100  # ids drawn by lot lie this far apart; a lipid's or an acid's values do not
 FEWEST_TO_JUDGE_SPREAD = 40  # rows; among fewer, a measurement too may never repeat
-KOLMOGOROV_99 = 1.63  # over the root of their number, bounds 99% of even samples' departures
-EVEN_WITHIN = 0.1  # a normal sample departs from an even rise by about 0.2
 LONG_NUMBER, MAX_CODE_RATIO = 1e7, 20  # codes drawn evenly from zero have a ratio of 9
 _OPEN_ENDED = ("race", "region")  # a stray value there is a further category, not a typo
 _NEVER_ZERO = re.compile(
@@ -87,11 +86,9 @@ def is_identifier(header: str, cells: Cells) -> bool:
         return True
     if len(numbers) < max(rows, 10):
         return False
-    if rows >= FEWEST_TO_JUDGE_SPREAD and (
-        word(header).endswith("id") or _is_sorted_lottery(numbers)
-    ):
-        return True
     gaps = np.ptp(numbers) + 1 - rows
+    if word(header).endswith("id") and gaps > DRAWN_SPARSENESS * rows:
+        return True
     # Measurements repeat by chance long before they fill their range as densely as this.
     return bool(
         gaps == 0
@@ -99,14 +96,6 @@ def is_identifier(header: str, cells: Cells) -> bool:
             rows >= FEWEST_TO_JUDGE_SPREAD and gaps < rows * max(1, rows / 100) and gaps < 10 * rows
         )
     )
-
-
-def _is_sorted_lottery(numbers: np.ndarray) -> bool:
-    """Randomly drawn numbers, in order, rise evenly. A sorted measurement rises as an S does."""
-    if (np.diff(numbers) <= 0).any():
-        return False
-    departure = (numbers - numbers[0]) / np.ptp(numbers) - np.linspace(0, 1, len(numbers))
-    return bool(np.abs(departure).max() < min(KOLMOGOROV_99 / np.sqrt(len(numbers)), EVEN_WITHIN))
 
 
 def _are_long_codes(numbers: np.ndarray) -> bool:
