@@ -1,6 +1,7 @@
 """The published pre-test scores that stand beside a trained model's risk."""
 
 from collections import defaultdict
+from functools import lru_cache
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -18,6 +19,14 @@ class GuidelineScore(TypedDict):
     risk: float
 
 
+@lru_cache(maxsize=256)
+def _has_inputs(score: str, fields: tuple[str, ...]) -> bool:
+    """Whether a model with these fields can ever give the score; trying one takes a millisecond."""
+    equation = equation_of(score)
+    assumed = {each.input for each in equation.unless_given}
+    return set(equation.inputs_of(equation.forms[0].risk)) <= {*fields, *assumed}
+
+
 def guideline_scores(
     specification: TrainedSpecification, X: np.ndarray
 ) -> dict[int, list[GuidelineScore]]:
@@ -27,7 +36,7 @@ def guideline_scores(
     if specification.meaning.is_future or "angina_criteria" not in fields:
         return scores
     for name, score in PRETEST_SCORES.items():
-        if score.suits(specification.setting):
+        if score.suits(specification.setting) and _has_inputs(name, fields):
             equation = equation_of(name)
             inputs = with_assumptions(equation, inputs_from(X, columns_for(equation, fields)))
             risks = estimate(equation, inputs, ranges=False).ends[:, 0]

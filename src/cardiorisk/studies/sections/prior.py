@@ -101,4 +101,4 @@ def _summary(fields: list[FieldCheck], applies: float) -> str:
         start += ", but they suit this outcome poorly as a whole and were largely set aside"
     if not against:
         return f"{start}. The data adjusted their sizes, and gave no reason to set any one aside."
-    return f"{start}. It follows the data against the expected effect of {listed(against, 99)}."
+    return f"{start}. It follows the data rather than the expected effect of {listed(against, 99)}."
