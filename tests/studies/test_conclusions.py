@@ -136,7 +136,7 @@ def test_riley_counts_the_saved_model_and_the_report_says_what_it_is(common):
 def test_the_opening_says_where_the_data_overrule_the_prior(common):
     table = private_cohort(1500)
     study = quick(table.assign(resting_bp=table["resting_bp"] - 20 * table["disease"]))
-    assert "against the expected effect of Resting systolic pressure" in opening(study)
+    assert "rather than the expected effect of Resting systolic pressure" in opening(study)
     assert "expected effect" not in opening(common)
 
 
